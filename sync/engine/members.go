@@ -1,0 +1,269 @@
+package engine
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"boathook/sync/protocol"
+)
+
+// member is a StatefulSet of one pod, and what this answer does with it.
+type member struct {
+	name     string
+	observed *Workload
+	// wanted is nil for a member that is to retire.
+	wanted *targetWorkload
+	rank   int
+	gate   *Wait
+
+	// move creates the member, gives it the new template, or stops it.
+	move bool
+	// mark announces a move that would disrupt it.
+	mark bool
+}
+
+func (m *member) pod() *Pod { return m.observed.Pod(0) }
+
+func (m *member) podName() string { return PodName(m.name, 0) }
+
+func (m *member) up() bool { return m.observed.Up() && m.observed.Spec.Replicas > 0 }
+
+// down is more than not up: the member is known to serve nobody. It is read
+// from the StatefulSet, so a write that relies on it is guarded by its version.
+func (m *member) down() bool {
+	return m.observed == nil || (m.observed.caughtUp() && m.observed.Status.ReadyReplicas == 0 && !m.pod().Ready())
+}
+
+func (m *member) outdated() bool { return m.wanted != nil && m.observed != nil && m.wanted.outdated() }
+
+func (m *member) marked() bool {
+	return m.observed != nil && m.observed.Annotations[nextAnnotation] != ""
+}
+
+// gone reports whether a retiring member has stopped.
+func (m *member) gone() bool {
+	return m.observed.Spec.Replicas == 0 && m.observed.caughtUp() && m.observed.Status.Replicas == 0 && m.pod() == nil
+}
+
+// cluster sequences the members of one resource: broken ones first, then size,
+// then templates.
+type cluster struct {
+	*decision
+	// staying are the goal's members that the cluster has grown to so far.
+	staying []*member
+	// joining are those that must wait for their turn.
+	joining  []*member
+	retiring []*member
+}
+
+func (d *decision) stepMembers(t *target) error {
+	c := newCluster(d, t)
+	c.mend()
+	d.wait(c.advance())
+	for _, m := range c.staying {
+		if err := c.sendMember(m, t.GrowOneAtATime); err != nil {
+			return err
+		}
+	}
+	for _, m := range c.retiring {
+		if err := c.sendRetiring(m); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func newCluster(d *decision, t *target) *cluster {
+	c := &cluster{decision: d}
+	reached := 0
+	for i, w := range t.members {
+		c.staying = append(c.staying, &member{name: w.name(), observed: w.observed, wanted: w, rank: t.Members[i].Rank, gate: t.Members[i].Gate})
+		if w.observed != nil {
+			reached = max(reached, i+1, int(number(w.observed.Object, membersAnnotation)))
+		}
+	}
+	if t.GrowOneAtATime && 0 < reached && reached < len(c.staying) {
+		c.staying, c.joining = c.staying[:reached:reached], c.staying[reached:]
+	}
+	for _, name := range t.Retire {
+		m := &member{name: name, observed: d.Workload(StatefulSets, name)}
+		if m.observed != nil && !t.keys[StatefulSets.key(name)] && !m.gone() {
+			c.retiring = append(c.retiring, m)
+		}
+	}
+	return c
+}
+
+func (c *cluster) all() []*member { return slices.Concat(c.staying, c.retiring) }
+
+// mend moves the members that are down, since that disrupts nobody.
+//
+// A member that is only restarting by chance must not be handed a template
+// that has yet to work anywhere. So it waits while an updated member is down,
+// unless it is broken, or everything is down and there is nothing to lose.
+func (c *cluster) mend() {
+	allDown := !slices.ContainsFunc(c.all(), func(m *member) bool { return !m.down() })
+	unproven := slices.ContainsFunc(c.staying, func(m *member) bool { return m.observed != nil && !m.outdated() && !m.up() })
+	for _, m := range c.all() {
+		switch {
+		case !m.down():
+		case m.observed == nil || m.wanted == nil:
+			m.move = true
+		case m.outdated() && c.prepared && (allDown || !unproven || c.broken(m)):
+			m.move, unproven = true, true
+		}
+	}
+}
+
+func (c *cluster) broken(m *member) bool {
+	pod := m.pod()
+	_, failing := pod.Trouble()
+	return failing || pod == nil || c.Now.Sub(pod.downSince()) >= c.controls.deadline
+}
+
+// advance takes the one step that needs the whole cluster to be up, and
+// returns what the cluster then waits for.
+func (c *cluster) advance() *Wait {
+	reason, next := c.nextStep()
+	if next != nil {
+		next.mark = next.marked() && !next.move
+	}
+	if wait := c.waitForMembers(reason, next); wait != nil {
+		return wait
+	}
+	switch {
+	case next == nil:
+		for _, m := range c.staying {
+			if !m.wanted.carried() {
+				return applying(StatefulSets.Kind, m.name)
+			}
+		}
+		return nil
+	case next.observed == nil:
+		c.staying = append(c.staying, next)
+		wait := applying(StatefulSets.Kind, next.name)
+		wait.Reason = reason
+		return wait
+	case !c.prepared:
+		return nil // The wait for that is reported already.
+	case next.gate != nil:
+		return next.gate
+	}
+	c.disrupt(next)
+	if next.wanted == nil {
+		return announce(reason, "Removing", next.observed, next.podName())
+	}
+	return announce(reason, "Restarting", next.observed, next.podName())
+}
+
+// nextStep returns the member whose turn it is to leave, join or restart.
+func (c *cluster) nextStep() (reason string, next *member) {
+	if len(c.retiring) > 0 {
+		return ReasonScalingDown, cmp.Or(first(c.retiring, (*member).up), c.retiring[0])
+	}
+	if len(c.joining) > 0 {
+		return ReasonScalingUp, c.joining[0]
+	}
+	if next = c.nextOutdated(nil); next == nil {
+		return ReasonWaitingForPods, nil
+	}
+	return ReasonRollingOut, next
+}
+
+func (c *cluster) nextOutdated(except *member) (next *member) {
+	for _, m := range c.staying {
+		if m != except && m.outdated() && (next == nil || c.before(m, next)) {
+			next = m
+		}
+	}
+	return next
+}
+
+// before orders updates by rank, with the member that is skipped last.
+func (c *cluster) before(a, b *member) bool {
+	if c.skipped(a) != c.skipped(b) {
+		return c.skipped(b)
+	}
+	return a.rank < b.rank
+}
+
+func (c *cluster) skipped(m *member) bool {
+	return !m.up() && (c.controls.skipWait == m.name || c.controls.skipWait == m.podName())
+}
+
+// waitForMembers is the wait for every member to be up, or nil.
+func (c *cluster) waitForMembers(reason string, next *member) *Wait {
+	var waits []*Wait
+	for _, m := range c.all() {
+		switch {
+		case m.up(), next != nil && next != m && c.skipped(m):
+		case m.observed == nil:
+			return applying(StatefulSets.Kind, m.name)
+		case m.move && m.outdated():
+			return announce(reason, "Restarting", m.observed, m.podName())
+		default:
+			wait := waitFor(reason, m.observed, m.podName(), m.pod())
+			if next != nil && next != m {
+				wait.Remedy += ", or " + skipAdvice(m.name)
+			}
+			waits = append(waits, wait)
+		}
+	}
+	return worst(waits)
+}
+
+// disrupt moves a healthy member once an earlier sync has marked it. A restart
+// marks the member after it, which so loses no sync.
+//
+// A lagging cache can show every member up when one has just been told to
+// restart, and after a second edit the next in line may be another. But all
+// StatefulSets come from one ordered watch, and a move clears the mover's mark.
+// So a view in which this member alone is marked shows every earlier move.
+func (c *cluster) disrupt(next *member) {
+	alone := !slices.ContainsFunc(c.all(), func(m *member) bool { return m.marked() && m != next })
+	next.move = next.marked() && alone
+	next.mark = !next.move
+	if after := c.nextOutdated(next); next.move && next.wanted != nil && after != nil {
+		after.mark = !after.move
+	}
+}
+
+func (c *cluster) sendMember(m *member, recordSize bool) error {
+	step := sending{holdTemplate: m.outdated() && !m.move, replicas: m.wanted.replicas, annotations: map[string]string{nextAnnotation: m.markValue()}}
+	if recordSize {
+		step.annotations[membersAnnotation] = strconv.Itoa(len(c.staying))
+	}
+	if m.stuck() {
+		step.replicas = new(int32(0))
+	}
+	return c.send(m.wanted, step)
+}
+
+// stuck reports whether only scaling to zero will replace the broken pod.
+func (m *member) stuck() bool {
+	return m.observed != nil && !m.outdated() && m.down() && m.observed.strands(m.pod())
+}
+
+func (c *cluster) sendRetiring(m *member) error {
+	return c.keep(m.observed.Object, func(kept protocol.Kept) {
+		kept.Annotate(nextAnnotation, m.markValue())
+		if m.move {
+			kept.Scale(0)
+		}
+	})
+}
+
+func (m *member) markValue() string {
+	if m.mark {
+		return "true"
+	}
+	return ""
+}
+
+func first(members []*member, matches func(*member) bool) *member {
+	if i := slices.IndexFunc(members, matches); i >= 0 {
+		return members[i]
+	}
+	return nil
+}

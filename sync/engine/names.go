@@ -1,0 +1,46 @@
+package engine
+
+import (
+	"fmt"
+
+	"boathook/sync/protocol"
+)
+
+// checkNames makes sure that no stranger holds the name of a child. Server-side
+// apply would seize such an object, and dynamic apply would fail in silence.
+func (d *decision) checkNames(t *target) error {
+	for _, object := range d.related.list {
+		if key := keyOf(object); t.keys[key] && d.children.byKey[key] == nil {
+			return d.nameConflict(object)
+		}
+	}
+	return nil
+}
+
+func (d *decision) nameConflict(stranger *Object) *Wait {
+	wait := &Wait{
+		Reason:  ReasonNameConflict,
+		Subject: subject(stranger.Kind, stranger.Name),
+		Message: fmt.Sprintf("%s already exists and does not belong to this resource", stranger),
+		Remedy:  "Delete it, or give this resource another name",
+	}
+	owner := stranger.Controller()
+	switch {
+	case stranger.Terminating(), owner != nil && owner.UID != d.Parent.UID && d.isNamesakeOf(owner):
+		// The garbage collector is clearing up after an earlier resource of this name.
+		wait.Message = fmt.Sprintf("Waiting for the earlier %s to be deleted", stranger)
+		wait.Deadline = FastDeadline
+	case owner != nil && owner.UID != d.Parent.UID:
+		wait.Message = fmt.Sprintf("%s already exists and belongs to %s %s", stranger, owner.Kind, owner.Name)
+		wait.Remedy = "Give one of the two another name"
+	case d.Parent.UID != "" && stranger.Labels[protocol.OwnerLabel] == d.Parent.UID:
+		wait.Message = fmt.Sprintf("Waiting for Metacontroller to adopt %s", stranger)
+		wait.Deadline = FastDeadline
+		wait.Remedy = "See the SyncError events of this resource"
+	}
+	return wait
+}
+
+func (d *decision) isNamesakeOf(owner *protocol.Owner) bool {
+	return owner.APIVersion == d.Parent.APIVersion && owner.Kind == d.Parent.Kind && owner.Name == d.Parent.Name
+}

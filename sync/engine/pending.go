@@ -1,0 +1,163 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+
+	"boathook/sync/protocol"
+)
+
+// changes lists what differs, each once, with the objects that it concerns.
+type changes struct {
+	order   []string
+	objects map[string][]string
+}
+
+func (c *changes) add(object, format string, arguments ...any) {
+	change := fmt.Sprintf(format, arguments...)
+	if c.objects[change] == nil {
+		c.order = append(c.order, change)
+	}
+	c.objects[change] = append(c.objects[change], object)
+}
+
+// listPending says where adopted children differ from the spec. These are the
+// edits that the original operator ignored, and that a release carries out.
+func (d *decision) listPending(t *target) ([]string, error) {
+	found := &changes{objects: map[string][]string{}}
+	formers, err := d.formers()
+	if err != nil {
+		return nil, err
+	}
+	if err := found.compareFormers(formers, t); err != nil {
+		return nil, err
+	}
+	for i, w := range t.allWorkloads() {
+		switch member := i - len(t.workloads); {
+		case member >= 0 && t.Members[member].Leaving:
+			found.add(w.name(), "removed after a drain")
+		case w.observed == nil:
+			found.add(w.name(), "a new %s", w.Kind)
+		case !IsOwn(w.observed.Object):
+			err = found.compareWorkload(w)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	for _, child := range d.children.list {
+		if isWorkload(child) && !d.kind.IsFormer(child) && !t.keys[keyOf(child)] {
+			found.add(child.Name, "removed")
+		}
+	}
+	found.compareServices(d.Observed, t)
+
+	lines := make([]string, len(found.order))
+	for i, change := range found.order {
+		lines[i] = fmt.Sprintf("%s (%s)", change, strings.Join(found.objects[change], ", "))
+	}
+	return lines, nil
+}
+
+func (c *changes) compareFormers(formers []former, t *target) error {
+	var before, after int32
+	workloads := t.allWorkloads()
+	for _, w := range workloads {
+		if w.replicas != nil {
+			after += *w.replicas
+		}
+	}
+	for _, f := range formers {
+		before += f.pods
+		running := &corev1.PodTemplateSpec{}
+		err := f.DecodeSpec(&running.Spec)
+		if f.set != nil {
+			running, err = f.set.Template()
+		}
+		if err == nil && len(workloads) > 0 {
+			err = c.comparePods(f.Name, &running.Spec, workloads[0])
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if len(formers) > 0 && before != after {
+		c.add("in all", "%d pods become %d", before, after)
+	}
+	return nil
+}
+
+func (c *changes) compareWorkload(w *targetWorkload) error {
+	if w.replicas != nil && *w.replicas != w.observed.Spec.Replicas {
+		c.add(w.name(), "%d pods become %d", w.observed.Spec.Replicas, *w.replicas)
+	}
+	running, err := w.observed.Template()
+	if err != nil {
+		return err
+	}
+	return c.comparePods(w.name(), &running.Spec, w)
+}
+
+// comparePods looks at the parts of a pod that the originals' fields set. It
+// quotes no value but the image, since a variable may hold a secret.
+func (c *changes) comparePods(name string, old *corev1.PodSpec, w *targetWorkload) error {
+	var template corev1.PodTemplateSpec
+	if err := protocol.Unmarshal(w.template, &template); err != nil || len(old.Containers) == 0 {
+		return err
+	}
+	wanted := &template.Spec
+	before, after := &old.Containers[0], &wanted.Containers[0]
+	if before.Image != after.Image {
+		c.add(name, "image %s becomes %s", before.Image, after.Image)
+	}
+	// Admission gives a running pod these.
+	tolerations := slices.DeleteFunc(old.Tolerations, func(t corev1.Toleration) bool { return strings.HasPrefix(t.Key, "node.kubernetes.io/") })
+	account := func(pod *corev1.PodSpec) string { return strings.TrimPrefix(pod.ServiceAccountName, "default") }
+	for _, part := range []struct {
+		name          string
+		before, after any
+	}{
+		{"resources", before.Resources, after.Resources},
+		{"nodeSelector", old.NodeSelector, wanted.NodeSelector},
+		{"affinity", old.Affinity, wanted.Affinity},
+		{"tolerations", tolerations, wanted.Tolerations},
+		{"priorityClassName", old.PriorityClassName, wanted.PriorityClassName},
+		{"serviceAccountName", account(old), account(wanted)},
+		{"imagePullSecrets", old.ImagePullSecrets, wanted.ImagePullSecrets},
+		{"hostNetwork", old.HostNetwork, wanted.HostNetwork},
+	} {
+		if !equality.Semantic.DeepEqual(part.before, part.after) {
+			c.add(name, "other %s", part.name)
+		}
+	}
+	for _, variable := range before.Env {
+		i := slices.IndexFunc(after.Env, func(other corev1.EnvVar) bool { return other.Name == variable.Name })
+		if i < 0 || after.Env[i].Value != variable.Value {
+			c.add(name, "variable %s changes or goes", variable.Name)
+		}
+	}
+	return nil
+}
+
+func (c *changes) compareServices(observed *Observed, t *target) {
+	for _, child := range t.Children {
+		var stored corev1.ServiceSpec
+		wanted, isService := child.(*corev1.Service)
+		service := observed.Child(Services, child.GetName())
+		if !isService || service == nil || IsOwn(service) || service.DecodeSpec(&stored) != nil {
+			continue
+		}
+		if wanted.Spec.Type != "" && wanted.Spec.Type != stored.Type {
+			c.add(service.String(), "type %s becomes %s", stored.Type, wanted.Spec.Type)
+		}
+		for _, port := range stored.Ports {
+			if !slices.ContainsFunc(wanted.Spec.Ports, func(other corev1.ServicePort) bool { return other.Port == port.Port }) {
+				c.add(service.String(), "port %d closes", port.Port)
+			}
+		}
+	}
+}

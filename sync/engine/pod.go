@@ -1,0 +1,171 @@
+package engine
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+)
+
+// Pod is an observed pod, with the part of its status that decisions need.
+type Pod struct {
+	*Object
+	PodStatus
+}
+
+// PodStatus is a narrow corev1.PodStatus.
+type PodStatus struct {
+	Phase          corev1.PodPhase   `json:"phase"`
+	IP             string            `json:"podIP"`
+	HostIP         string            `json:"hostIP"`
+	Conditions     []PodCondition    `json:"conditions"`
+	InitContainers []ContainerStatus `json:"initContainerStatuses"`
+	Containers     []ContainerStatus `json:"containerStatuses"`
+}
+
+// PodCondition is a narrow corev1.PodCondition.
+type PodCondition struct {
+	Type               corev1.PodConditionType `json:"type"`
+	Status             corev1.ConditionStatus  `json:"status"`
+	Reason             string                  `json:"reason"`
+	Message            string                  `json:"message"`
+	LastTransitionTime time.Time               `json:"lastTransitionTime"`
+}
+
+// ContainerStatus is a narrow corev1.ContainerStatus.
+type ContainerStatus struct {
+	Name         string         `json:"name"`
+	Image        string         `json:"image"`
+	Started      bool           `json:"started"`
+	Ready        bool           `json:"ready"`
+	RestartCount int32          `json:"restartCount"`
+	State        ContainerState `json:"state"`
+	LastState    ContainerState `json:"lastState"`
+}
+
+// ContainerState is a narrow corev1.ContainerState.
+type ContainerState struct {
+	Waiting    *corev1.ContainerStateWaiting    `json:"waiting"`
+	Running    *corev1.ContainerStateRunning    `json:"running"`
+	Terminated *corev1.ContainerStateTerminated `json:"terminated"`
+}
+
+func readPod(object *Object) (*Pod, error) {
+	pod := &Pod{Object: object}
+	return pod, object.DecodeStatus(&pod.PodStatus)
+}
+
+// Ready reports whether the pod exists, is ready, and is not being deleted.
+func (p *Pod) Ready() bool {
+	return p != nil && !p.Terminating() && p.condition(corev1.PodReady).Status == corev1.ConditionTrue
+}
+
+// Revision is the StatefulSet or DaemonSet revision that the pod was made from.
+func (p *Pod) Revision() string { return p.Labels[appsv1.ControllerRevisionHashLabelKey] }
+
+func (p *Pod) condition(conditionType corev1.PodConditionType) PodCondition {
+	for _, condition := range p.Conditions {
+		if condition.Type == conditionType {
+			return condition
+		}
+	}
+	return PodCondition{}
+}
+
+// downSince is when an unready pod was last ready, or was made.
+func (p *Pod) downSince() time.Time {
+	return cmp.Or(p.condition(corev1.PodReady).LastTransitionTime, p.CreationTimestamp)
+}
+
+// Trouble says, in the pod's own words, why it is not ready. Failing is true
+// if waiting alone is unlikely to help.
+func (p *Pod) Trouble() (why string, failing bool) {
+	if p == nil {
+		return "it does not exist", false
+	}
+	if p.Terminating() {
+		return "it is terminating", false
+	}
+	for _, container := range slices.Concat(p.InitContainers, p.Containers) {
+		if why := container.failure(); why != "" {
+			return fmt.Sprintf("container %s: %s", container.Name, why), true
+		}
+	}
+	if scheduled := p.condition(corev1.PodScheduled); scheduled.Status == corev1.ConditionFalse {
+		return quote(scheduled.Reason, scheduled.Message), false
+	}
+	return "it is not ready", false
+}
+
+func (c *ContainerStatus) failure() string {
+	exited := c.State.Terminated
+	if waiting := c.State.Waiting; waiting != nil {
+		switch waiting.Reason {
+		case "", "ContainerCreating", "PodInitializing":
+			return ""
+		case "ErrImagePull", "ImagePullBackOff":
+			// The messages of these two alternate, and would churn status.
+			return fmt.Sprintf("%s: cannot pull %s", waiting.Reason, c.Image)
+		case "CrashLoopBackOff":
+			if exited = c.LastState.Terminated; exited == nil {
+				return waiting.Reason
+			}
+			return waiting.Reason + ", " + describeExit(exited)
+		}
+		return quote(waiting.Reason, waiting.Message)
+	}
+	if exited != nil && exited.ExitCode != 0 && c.RestartCount > 0 {
+		return "CrashLoopBackOff, " + describeExit(exited)
+	}
+	return ""
+}
+
+func describeExit(exit *corev1.ContainerStateTerminated) string {
+	return quote(fmt.Sprintf("exit code %d (%s)", exit.ExitCode, exit.Reason), exit.Message)
+}
+
+func quote(reason, message string) string {
+	if message = strings.Join(strings.Fields(message), " "); message == "" {
+		return reason
+	}
+	return reason + ": " + shorten(message, 400)
+}
+
+// waitFor is the wait for a pod of a workload. The pod may be nil.
+func waitFor(reason string, workload *Workload, name string, pod *Pod) *Wait {
+	wait := &Wait{
+		Reason:        reason,
+		Subject:       subject(Pods.Kind, name) + "@" + workload.Annotations[templateHashAnnotation],
+		Message:       "Waiting for pod " + name,
+		Deadline:      SlowDeadline,
+		StalledReason: ReasonPodNotReady,
+		Remedy:        fmt.Sprintf("Correct the spec or the cause (see: kubectl -n %s describe pod %s)", workload.Namespace, name),
+	}
+	if pod == nil {
+		wait.Remedy = fmt.Sprintf("It may be refused at admission (see: kubectl -n %s describe %s)", workload.Namespace, subject(workload.Kind, workload.Name))
+	}
+	if !pod.Ready() {
+		why, failing := pod.Trouble()
+		wait.Message += ": " + why
+		if failing {
+			wait.Deadline = FastDeadline
+		}
+	}
+	return wait
+}
+
+// worst picks the wait to report among several for pods: a failing one, else
+// the first. The subject is always the first's, so that crash loops which take
+// turns do not restart the deadline.
+func worst(waits []*Wait) *Wait {
+	if len(waits) == 0 {
+		return nil
+	}
+	wait := *slices.MinFunc(waits, func(a, b *Wait) int { return cmp.Compare(a.Deadline, b.Deadline) })
+	wait.Subject = waits[0].Subject
+	return &wait
+}

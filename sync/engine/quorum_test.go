@@ -1,0 +1,152 @@
+package engine_test
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"boathook/sync/engine"
+	"boathook/sync/simulator"
+	"boathook/sync/synctest"
+	"boathook/sync/workload"
+)
+
+// quorum is the smallest application that uses all of the engine.
+type quorum struct {
+	in   *engine.Input
+	spec *quorumSpec
+}
+
+type quorumSpec struct {
+	Size    int32  `json:"size"`
+	Image   string `json:"image"`
+	Shared  bool   `json:"shared"`
+	Storage string `json:"storage"`
+	Secret  string `json:"secret"`
+	// Hoard makes the application forget to retire surplus members.
+	Hoard bool `json:"hoard"`
+}
+
+var (
+	quorums  = engine.Resource{APIVersion: "example.com/v1", Kind: "Quorum", Plural: "quorums"}
+	identity = workload.Identity{Application: "quorum", Instance: "q", Selector: map[string]string{"app": "q"}}
+	parent   = simulator.Key{APIVersion: quorums.APIVersion, Kind: quorums.Kind, Namespace: "default", Name: "q"}
+)
+
+func quorumKind() *engine.Kind {
+	return engine.Define(engine.Definition[quorumSpec, engine.Status]{
+		API: engine.API{Resource: quorums, Children: []engine.Resource{engine.StatefulSets}, Images: map[string]string{"server": "v1"}},
+		Watch: func(_ *engine.Object, spec *quorumSpec, needs *engine.Needs) {
+			needs.Labelled(engine.Pods, identity.Selector)
+			needs.Labelled(engine.Claims, identity.Selector)
+			needs.Named(engine.Secrets, spec.Secret)
+		},
+		New: func(in *engine.Input, spec *quorumSpec) engine.Application[engine.Status] { return quorum{in, spec} },
+	})
+}
+
+func (q quorum) Status(report *engine.Report) engine.Status { return report.Status() }
+
+func (q quorum) Goal(defaults engine.Defaults) (*engine.Goal, error) {
+	if q.spec.Secret != "" {
+		if _, err := q.in.Secret(q.spec.Secret, field.NewPath("spec", "secret")); err != nil {
+			return nil, err
+		}
+	}
+	goal := &engine.Goal{GrowOneAtATime: true, ClaimsField: field.NewPath("spec", "storage")}
+	if q.spec.Shared {
+		goal.Children = []engine.Child{q.set("q", q.spec.Size, defaults)}
+		return goal, nil
+	}
+	for i := range q.spec.Size {
+		goal.Members = append(goal.Members, engine.Member{Set: q.set(fmt.Sprint("q", i), 1, defaults), Rank: -int(i)})
+	}
+	for _, set := range slices.Backward(q.in.Workloads(engine.StatefulSets)) {
+		if !q.spec.Hoard {
+			goal.Retire = append(goal.Retire, set.Name)
+		}
+	}
+	return goal, nil
+}
+
+func (q quorum) set(name string, replicas int32, defaults engine.Defaults) *appsv1.StatefulSet {
+	set := &appsv1.StatefulSet{ObjectMeta: identity.Meta(name), Spec: appsv1.StatefulSetSpec{
+		Replicas: &replicas,
+		Selector: identity.LabelSelector(),
+		Template: identity.Template(corev1.PodSpec{Containers: []corev1.Container{{Name: "server", Image: cmp.Or(q.spec.Image, defaults.Images["server"])}}}),
+	}}
+	if q.spec.Storage != "" {
+		claim := corev1.PersistentVolumeClaim{}
+		claim.Name, claim.Spec.Resources.Requests = "data", corev1.ResourceList{corev1.ResourceStorage: resource.MustParse(q.spec.Storage)}
+		set.Spec.VolumeClaimTemplates = []corev1.PersistentVolumeClaim{claim}
+	}
+	return set
+}
+
+// story drives a quorum in the simulator.
+type story struct {
+	t *testing.T
+	*simulator.Model
+	simulator.State
+}
+
+func newStory(t *testing.T, spec string) *story {
+	s := &story{t: t, Model: simulator.New(engine.New([]*engine.Kind{quorumKind()}, engine.Options{}))}
+	s.edit(spec, "")
+	return s
+}
+
+// edit applies a spec and annotations, and returns what then happens to pods.
+func (s *story) edit(spec, annotations string) string {
+	s.t.Helper()
+	return s.apply(fmt.Sprintf("{apiVersion: example.com/v1, kind: Quorum, metadata: {name: q, annotations: {%s}}, spec: {%s}}", annotations, spec))
+}
+
+func (s *story) apply(documents string) string {
+	s.t.Helper()
+	applied, err := s.Apply(s.State, synctest.Objects(s.t, documents)...)
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	var events []string
+	s.State, err = s.Settle(applied, func(before simulator.State, step simulator.Step) {
+		for _, change := range simulator.Changes(before, step.Next) {
+			if pod := change.After; pod != nil && pod.Is(engine.Pods) {
+				events = append(events, map[simulator.Phase]string{simulator.Terminating: " -", simulator.Starting: " +", simulator.Ready: " =", simulator.Failing: " !"}[pod.Phase]+pod.Name)
+			}
+		}
+	})
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	return strings.TrimSpace(strings.Join(events, ""))
+}
+
+func (s *story) breakPod(name string) {
+	s.State = s.Break(s.State, simulator.Key{APIVersion: "v1", Kind: "Pod", Namespace: "default", Name: name})
+}
+
+func (s *story) expect(got, want string) {
+	s.t.Helper()
+	if got != want {
+		s.t.Errorf("the pods did\n  %s\nwant\n  %s", got, want)
+	}
+}
+
+func (s *story) expectStatus(condition, reason string, says ...string) {
+	s.t.Helper()
+	conditions := s.Get(parent).Status().Conditions
+	got := meta.FindStatusCondition(conditions, condition)
+	if !meta.IsStatusConditionTrue(conditions, condition) || got.Reason != reason ||
+		slices.ContainsFunc(says, func(text string) bool { return !strings.Contains(got.Message, text) }) {
+		s.t.Errorf("want %s for %s saying %q, got %+v", condition, reason, says, conditions)
+	}
+}

@@ -1,0 +1,202 @@
+package engine
+
+import (
+	"cmp"
+	"maps"
+	"strconv"
+
+	"github.com/go-json-experiment/json/jsontext"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"boathook/sync/protocol"
+)
+
+// targetWorkload is a workload of the goal, with the parts that the engine
+// steps (template, replicas, partition) held apart from the rest.
+type targetWorkload struct {
+	Resource
+	observed *Workload
+
+	meta     metav1.ObjectMeta
+	rest     jsontext.Value
+	template jsontext.Value
+	// replicas is nil for a DaemonSet.
+	replicas *int32
+	// claims are as the goal wants them, which may be larger than what is sent.
+	claims []corev1.PersistentVolumeClaim
+
+	hash, templateHash, defaults, restart string
+	edited                                bool
+}
+
+// renderWorkload returns nil for a child that is no workload.
+func (d *decision) renderWorkload(child Child, resource Resource, goal *Goal, defaults string) (*targetWorkload, error) {
+	w := &targetWorkload{Resource: resource, observed: d.Workload(resource, child.GetName()), defaults: defaults}
+	var (
+		spec     any
+		template *corev1.PodTemplateSpec
+		selector **metav1.LabelSelector
+	)
+	switch child := child.(type) {
+	case *appsv1.StatefulSet:
+		w.meta, spec, template, selector = child.ObjectMeta, &child.Spec, &child.Spec.Template, &child.Spec.Selector
+		w.replicas, child.Spec.Replicas = cmp.Or(child.Spec.Replicas, new(int32(1))), nil
+		if err := w.fixImmutableFields(&child.Spec, goal.ClaimsField); err != nil {
+			return nil, err
+		}
+	case *appsv1.Deployment:
+		w.meta, spec, template, selector = child.ObjectMeta, &child.Spec, &child.Spec.Template, &child.Spec.Selector
+		w.replicas, child.Spec.Replicas = cmp.Or(child.Spec.Replicas, new(int32(1))), nil
+	case *appsv1.DaemonSet:
+		w.meta, spec, template, selector = child.ObjectMeta, &child.Spec, &child.Spec.Template, &child.Spec.Selector
+	default:
+		return nil, nil
+	}
+
+	w.restart = d.controls.restart
+	if w.observed != nil {
+		// Taking the annotation off again is no reason to restart.
+		w.restart = cmp.Or(w.restart, w.observed.Annotations[RestartAnnotation])
+		keepSelector(selector, template, w.observed.Spec.Selector)
+	}
+	if w.restart != "" {
+		template.Annotations = with(template.Annotations, RestartAnnotation, w.restart)
+	}
+	return w, w.encode(spec, template)
+}
+
+// keepSelector keeps an immutable selector, and makes the pods match it.
+func keepSelector(selector **metav1.LabelSelector, template *corev1.PodTemplateSpec, observed *metav1.LabelSelector) {
+	if observed == nil {
+		return
+	}
+	*selector = observed
+	for key, value := range observed.MatchLabels {
+		if template.Labels[key] != value {
+			template.Labels = with(template.Labels, key, value)
+		}
+	}
+}
+
+func (w *targetWorkload) encode(spec any, template *corev1.PodTemplateSpec) (err error) {
+	if w.template, err = protocol.Canonical(template); err != nil {
+		return err
+	}
+	*template = corev1.PodTemplateSpec{}
+	if w.rest, err = protocol.Canonical(spec); err != nil {
+		return err
+	}
+	meta, err := protocol.Canonical(&w.meta)
+	w.hash, w.templateHash = Hash(meta, w.rest), Hash(w.template)
+	w.edited = w.Resource == StatefulSets && w.observed != nil &&
+		w.observed.Annotations[templateHashAnnotation] == w.templateHash && w.observed.editedAwayFrom(w.template)
+	return err
+}
+
+func (w *targetWorkload) name() string { return w.meta.Name }
+
+// outdated reports whether the observed pod template is not the goal's.
+func (w *targetWorkload) outdated() bool {
+	return w.edited || w.observed.Annotations[templateHashAnnotation] != w.templateHash
+}
+
+// carried reports whether all but the pod template is observed as in the goal.
+func (w *targetWorkload) carried() bool {
+	return w.observed.Annotations[hashAnnotation] == w.hash && (w.replicas == nil || *w.replicas == w.observed.Spec.Replicas)
+}
+
+// sending is the step that a workload takes in this answer.
+type sending struct {
+	// holdTemplate keeps the observed pod template.
+	holdTemplate bool
+	replicas     *int32
+	partition    int32
+	// annotations are the engine's own, beside those that every workload has.
+	annotations map[string]string
+}
+
+// steppedSpec is the part of a workload's spec that the engine decides.
+type steppedSpec struct {
+	Replicas       *int32                            `json:"replicas"`
+	UpdateStrategy *appsv1.StatefulSetUpdateStrategy `json:"updateStrategy"`
+}
+
+type workloadHead struct {
+	APIVersion string            `json:"apiVersion"`
+	Kind       string            `json:"kind"`
+	Metadata   metav1.ObjectMeta `json:"metadata"`
+}
+
+func (d *decision) send(w *targetWorkload, step sending) error {
+	stepped, template := steppedSpec{Replicas: step.replicas}, w.template
+	if w.Resource == StatefulSets {
+		// Without a partition, a deleted pod can return on an old revision.
+		stepped.UpdateStrategy = &appsv1.StatefulSetUpdateStrategy{
+			Type:          appsv1.RollingUpdateStatefulSetStrategyType,
+			RollingUpdate: &appsv1.RollingUpdateStatefulSetStrategy{Partition: &step.partition},
+		}
+	}
+	if step.holdTemplate {
+		var err error
+		if template, err = protocol.KeepTemplate(w.observed.Object, w.observed.untouched()); err != nil {
+			return err
+		}
+	}
+	spec, err := protocol.Canonical(&stepped)
+	if err != nil {
+		return err
+	}
+	head := workloadHead{APIVersion: w.APIVersion, Kind: w.Kind, Metadata: w.meta}
+	head.Metadata.Annotations = w.annotations(step)
+	encoded, err := protocol.Canonical(&head)
+	if err != nil {
+		return err
+	}
+	d.sent[w.key(w.name())] = protocol.WithMember(encoded, "spec", protocol.WithMember(protocol.Join(w.rest, spec), "template", template))
+	return nil
+}
+
+// annotations records on a workload what it is being given.
+func (w *targetWorkload) annotations(step sending) map[string]string {
+	own := map[string]string{
+		templateHashAnnotation: w.templateHash,
+		defaultsAnnotation:     w.defaults,
+		RestartAnnotation:      w.restart,
+		adoptedAnnotation:      "",
+		generationAnnotation:   w.generationAfter(step),
+	}
+	if step.holdTemplate {
+		for key := range own {
+			own[key] = w.observed.Annotations[key]
+		}
+	}
+	maps.Copy(own, step.annotations)
+	maps.DeleteFunc(own, func(_, value string) bool { return value == "" })
+
+	annotations := with(w.meta.Annotations, hashAnnotation, w.hash)
+	maps.Copy(annotations, own)
+	return annotations
+}
+
+// generationAfter is the generation that a StatefulSet has after this step.
+func (w *targetWorkload) generationAfter(step sending) string {
+	switch observed := w.observed; {
+	case w.Resource != StatefulSets:
+		return ""
+	case observed == nil:
+		return "1"
+	case w.outdated(), *step.replicas != observed.Spec.Replicas, step.partition != observed.Spec.UpdateStrategy.RollingUpdate.Partition:
+		return strconv.FormatInt(observed.Generation+1, 10)
+	}
+	return w.observed.Annotations[generationAnnotation]
+}
+
+// Restarts reports whether a StatefulSet exists, and set would replace its pod
+// template. It lets one change ride along with another.
+func (in *Input) Restarts(set *appsv1.StatefulSet) bool {
+	controls, _ := readControls(in.Parent) // The sync reports the errors.
+	w, err := (&decision{Input: in, controls: controls}).renderWorkload(set.DeepCopy(), StatefulSets, &Goal{}, "")
+	return err == nil && w.observed != nil && w.outdated()
+}

@@ -1,0 +1,143 @@
+package engine
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+)
+
+// Reasons that every kind shares. Applications add constants of their own.
+// A reason is also a metric label, so it never comes from user input.
+const (
+	// ReasonSettled: the children carry the spec, have observed it, and are ready.
+	ReasonSettled = "Settled"
+	// ReasonPaused: the children are kept as they are, at the user's wish.
+	ReasonPaused = "Paused"
+	// ReasonAdopted: the original operator's children are kept as they are, until the user releases them.
+	ReasonAdopted = "Adopted"
+	// ReasonDeleting: the resource is being deleted.
+	ReasonDeleting = "Deleting"
+
+	// ReasonApplying: a child has been sent, and has not been observed yet.
+	ReasonApplying = "Applying"
+	// ReasonScalingUp: members are being added.
+	ReasonScalingUp = "ScalingUp"
+	// ReasonScalingDown: members are being removed.
+	ReasonScalingDown = "ScalingDown"
+	// ReasonRollingOut: pods are being replaced.
+	ReasonRollingOut = "RollingOut"
+	// ReasonTakingOver: the original operator's pods are leaving.
+	ReasonTakingOver = "TakingOver"
+	// ReasonWaitingForPods: nothing is left to change, but a pod is not ready.
+	ReasonWaitingForPods = "WaitingForPods"
+
+	// ReasonInvalidSpec: the spec or an annotation is refused.
+	ReasonInvalidSpec = "InvalidSpec"
+	// ReasonMissingObject: an object that the spec names does not exist.
+	ReasonMissingObject = "MissingObject"
+	// ReasonNameConflict: another object holds the name of a child.
+	ReasonNameConflict = "NameConflict"
+	// ReasonUnlabelled: objects of an earlier installation have not been made children.
+	ReasonUnlabelled = "Unlabelled"
+	// ReasonPodNotReady: a pod has not become ready within the deadline.
+	ReasonPodNotReady = "PodNotReady"
+	// ReasonWriteNotObserved: a child has not changed within the deadline.
+	ReasonWriteNotObserved = "WriteNotObserved"
+	// ReasonClaimTooSmall: a volume claim has yet to grow to the size in the spec.
+	ReasonClaimTooSmall = "ClaimTooSmall"
+	// ReasonSurplusWorkload: a StatefulSet is not in the spec, and is not known to be safe to remove.
+	ReasonSurplusWorkload = "SurplusWorkload"
+)
+
+// How long a wait may last before a person must act.
+const (
+	// FastDeadline is for what should take moments, or is visibly failing.
+	FastDeadline = time.Minute
+	// SlowDeadline is for pods that start, stop or wait for a node.
+	SlowDeadline = 10 * time.Minute
+	// NoDeadline is for what may rightly take any time.
+	NoDeadline = time.Duration(math.MaxInt64)
+)
+
+// Wait is a reason why a resource is not Ready. It shows as Reconciling until
+// its deadline, and as Stalled from then on. Returned from Goal as an error,
+// it also keeps every child as it is.
+type Wait struct {
+	// Reason is a constant.
+	Reason string
+	// Subject identifies what is waited for, such as "secret/auth". The
+	// deadline starts anew when it changes, and not when the message does.
+	Subject string
+	// Message says what is waited for. It holds no secret and no time.
+	Message string
+	// Deadline is how long the wait may last; zero stalls at once.
+	Deadline time.Duration
+	// StalledReason, if set, replaces Reason after the deadline.
+	StalledReason string
+	// Remedy is the way out, added to the message after the deadline.
+	Remedy string
+
+	refused field.ErrorList
+}
+
+func (w *Wait) Error() string { return w.Message }
+
+// Refused returns the errors of a refused spec, and nil for any other wait.
+func (w *Wait) Refused() field.ErrorList { return w.refused }
+
+// Refuse turns validation errors into the error for Goal to return. It is nil
+// if there are none. Give field.OmitValueType{} as any value that may be secret.
+func Refuse(errs ...*field.Error) error {
+	if len(errs) == 0 {
+		return nil
+	}
+	const shown = 10
+	messages := make([]string, 0, shown+1)
+	for _, err := range errs[:min(len(errs), shown)] {
+		messages = append(messages, shorten(err.Error(), 600))
+	}
+	if len(errs) > shown {
+		messages = append(messages, fmt.Sprintf("and %d more", len(errs)-shown))
+	}
+	return &Wait{
+		Reason:  ReasonInvalidSpec,
+		Message: strings.Join(messages, "; "),
+		Remedy:  "Nothing changes until this is corrected",
+		refused: errs,
+	}
+}
+
+// Missing is the wait for an object that a spec field names.
+func Missing(resource Resource, name string, namedBy *field.Path) *Wait {
+	return &Wait{
+		Reason:   ReasonMissingObject,
+		Subject:  subject(resource.Kind, name),
+		Message:  fmt.Sprintf("%s: %s %q does not exist", namedBy, resource.Kind, name),
+		Deadline: FastDeadline,
+		Remedy:   "Create it in this namespace, or correct the field",
+	}
+}
+
+// applying is the wait for a write. A hook is never told that one was refused.
+func applying(kind, name string) *Wait {
+	return &Wait{
+		Reason:        ReasonApplying,
+		Subject:       subject(kind, name),
+		Message:       fmt.Sprintf("Waiting for %s %s to be written", kind, name),
+		Deadline:      FastDeadline,
+		StalledReason: ReasonWriteNotObserved,
+		Remedy:        "The API server may be refusing it: see the SyncError events of this resource",
+	}
+}
+
+func subject(kind, name string) string { return strings.ToLower(kind) + "/" + name }
+
+func shorten(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit], "") + "..."
+}

@@ -1,0 +1,143 @@
+package protocol
+
+import (
+	"fmt"
+	"maps"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Kept is a child that the answer lists only so that it stays as it is.
+// Metacontroller has no marker for that, and echoing the observed object loops
+// for ever. So Kept holds the fields that earlier answers set, with their
+// observed values: hand edits survive, and no other writer's field is claimed.
+type Kept struct{ fields tree }
+
+// tree is a JSON object of a child of any kind.
+type tree = map[string]any
+
+// Keep returns the form in which sending an observed child changes nothing.
+func Keep(child *Object) (Kept, error) {
+	var observed tree
+	if err := child.Decode(&observed); err != nil {
+		return Kept{}, err
+	}
+	own, err := ownFields(child, observed)
+	if err != nil {
+		return Kept{}, fmt.Errorf("cannot tell which fields of %s are Boathook's: %w", child, err)
+	}
+	metadata := tree{"name": child.Name}
+	if child.Namespace != "" {
+		metadata["namespace"] = child.Namespace
+	}
+	for _, key := range []string{"labels", "annotations"} {
+		if entries, found := subtree(own, "metadata")[key]; found {
+			metadata[key] = entries
+		}
+	}
+	own["apiVersion"], own["kind"], own["metadata"] = child.APIVersion, child.Kind, metadata
+	delete(own, "status")
+	return Kept{own}, nil
+}
+
+// ownFields reads ownership from whichever record the apply strategy leaves.
+func ownFields(child *Object, observed tree) (tree, error) {
+	if len(child.lastApplied) > 0 {
+		return lastAppliedFields(child.lastApplied, observed)
+	}
+	managed, err := appliedFieldSet(child.managedFields)
+	if err != nil {
+		return nil, err
+	}
+	if managed != nil {
+		return managedMap(observed, managed), nil
+	}
+	return adoptedFields(child, observed), nil
+}
+
+// adoptedFields stands in for the record that a child lacks until its first
+// write. It takes everything but what Kubernetes and kubectl add.
+func adoptedFields(child *Object, observed tree) tree {
+	own := maps.Clone(observed)
+	delete(subtree(own, "metadata", "annotations"), "deployment.kubernetes.io/revision")
+	delete(subtree(own, "metadata", "annotations"), "kubectl.kubernetes.io/last-applied-configuration")
+	delete(subtree(own, "spec", "template", "metadata", "annotations"), "kubectl.kubernetes.io/restartedAt")
+	if child.Kind == "Job" {
+		delete(subtree(own, "spec"), "selector")
+		for _, label := range []string{"controller-uid", "job-name"} {
+			delete(subtree(own, "spec", "template", "metadata", "labels"), label)
+			delete(subtree(own, "spec", "template", "metadata", "labels"), "batch.kubernetes.io/"+label)
+		}
+	}
+	return own
+}
+
+// Annotate sets an annotation; an empty value takes it off.
+func (k Kept) Annotate(key, value string) {
+	if value == "" {
+		delete(subtree(k.fields, "metadata", "annotations"), key)
+		return
+	}
+	ensure(ensure(k.fields, "metadata"), "annotations")[key] = value
+}
+
+// Disclaim leaves to their writers the fields of another operator's child that
+// people add by hand. Once sent, a field goes when it is no longer sent.
+func (k Kept) Disclaim() {
+	delete(subtree(k.fields, "metadata"), "labels")
+	delete(subtree(k.fields, "metadata"), "annotations")
+	if k.fields["kind"] != "Service" {
+		return
+	}
+	spec := subtree(k.fields, "spec")
+	maps.DeleteFunc(spec, func(name string, _ any) bool { return name != "selector" && name != "ports" })
+	ports, _ := spec["ports"].([]any)
+	for _, port := range ports {
+		if port, isObject := port.(tree); isObject {
+			delete(port, "nodePort")
+		}
+	}
+}
+
+// DisclaimSpec sends no spec at all.
+func (k Kept) DisclaimSpec() { delete(k.fields, "spec") }
+
+// Scale sets a workload's replicas.
+func (k Kept) Scale(replicas int32) { ensure(k.fields, "spec")["replicas"] = replicas }
+
+// JSON returns the child for the answer.
+func (k Kept) JSON() (jsontext.Value, error) { return Marshal(k.fields) }
+
+// subtree returns the object at a path, or nil.
+func subtree(from tree, path ...string) tree {
+	for _, key := range path {
+		from, _ = from[key].(tree)
+	}
+	return from
+}
+
+func ensure(parent tree, key string) tree {
+	if subtree(parent, key) == nil {
+		parent[key] = tree{}
+	}
+	return subtree(parent, key)
+}
+
+// KeepTemplate is Keep for a workload's pod template alone. If nobody else has
+// written since the last answer, that answer's record serves as it is.
+func KeepTemplate(workload *Object, untouched bool) (jsontext.Value, error) {
+	var text string
+	var last struct {
+		Spec struct {
+			Template jsontext.Value `json:"template"`
+		} `json:"spec"`
+	}
+	if untouched && Unmarshal(workload.lastApplied, &text) == nil && Unmarshal([]byte(text), &last) == nil && len(last.Spec.Template) > 0 {
+		return last.Spec.Template, nil
+	}
+	kept, err := Keep(workload)
+	if err != nil {
+		return nil, err
+	}
+	return Marshal(subtree(kept.fields, "spec", "template"))
+}
