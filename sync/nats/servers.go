@@ -1,0 +1,66 @@
+package nats
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"boathook/sync/engine"
+)
+
+// server is an observed StatefulSet, with what its pod template says of it.
+type server struct {
+	*engine.Workload
+	ordinal int
+	version string
+	// config is the name of the Secret with its main file.
+	config string
+}
+
+func (s server) hasJetStream() bool { return len(s.Spec.ClaimTemplates) > 0 }
+
+// servers are in the order of their ordinals.
+type servers []server
+
+func (c cluster) observeServers(observed *engine.Observed) (servers, error) {
+	var all servers
+	for _, set := range observed.Workloads(engine.StatefulSets) {
+		ordinal, err := strconv.Atoi(strings.TrimPrefix(set.Name, c.name+"-"))
+		if err != nil || ordinal < 0 || set.Name != c.serverName(ordinal) {
+			continue // The engine keeps and reports it.
+		}
+		var spec struct {
+			Template struct {
+				Metadata struct {
+					Annotations map[string]string `json:"annotations"`
+				} `json:"metadata"`
+			} `json:"template"`
+		}
+		if err := set.DecodeSpec(&spec); err != nil {
+			return nil, err
+		}
+		annotations := spec.Template.Metadata.Annotations
+		all = append(all, server{set, ordinal, annotations[versionAnnotation], annotations[configAnnotation]})
+	}
+	return all, nil
+}
+
+func (all servers) where(matches func(server) bool) servers {
+	return slices.DeleteFunc(slices.Clone(all), func(s server) bool { return !matches(s) })
+}
+
+func (all servers) from(ordinal int) servers {
+	return all.where(func(s server) bool { return s.ordinal >= ordinal })
+}
+
+func (all servers) ready() servers {
+	return all.where(func(s server) bool { return s.Pod(0).Ready() })
+}
+
+func (all servers) up() bool {
+	return !slices.ContainsFunc(all, func(s server) bool { return !s.Up() || s.Spec.Replicas == 0 })
+}
+
+func (all servers) has(ordinal int) bool {
+	return slices.ContainsFunc(all, func(s server) bool { return s.ordinal == ordinal })
+}

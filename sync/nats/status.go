@@ -1,0 +1,104 @@
+package nats
+
+import (
+	"fmt"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"boathook/sync/engine"
+)
+
+// The conditions of a NatsCluster, beside the common ones. Each is present only while true.
+const (
+	ConditionScalingUp   = "ScalingUp"
+	ConditionScalingDown = "ScalingDown"
+	ConditionUpgrading   = "Upgrading"
+)
+
+// ClusterStatus is the observed state of a NatsCluster.
+type ClusterStatus struct {
+	engine.Status `json:",inline"`
+
+	// Size is the number of servers that are ready.
+	// +optional
+	Size int32 `json:"size"`
+	// SettledSize is the size at which all servers were last up.
+	SettledSize int32 `json:"settledSize,omitempty"`
+	// CurrentVersion is the version on which all servers were last up.
+	CurrentVersion string `json:"currentVersion,omitempty"`
+	// ControlPaused is true while the children are kept as they are.
+	// +optional
+	ControlPaused bool `json:"controlPaused"`
+	// Selector selects the servers' pods.
+	Selector string `json:"selector,omitempty"`
+	// ServiceRoles holds the generation of each NatsServiceRole that the servers have been given.
+	ServiceRoles map[string]int64 `json:"serviceRoles,omitempty"`
+}
+
+// readClusterStatus leaves the conditions out, which the original operator wrote in another form.
+func readClusterStatus(object *engine.Object) ClusterStatus {
+	var own struct {
+		SettledSize    int32            `json:"settledSize"`
+		CurrentVersion string           `json:"currentVersion"`
+		ServiceRoles   map[string]int64 `json:"serviceRoles"`
+	}
+	if object.DecodeStatus(&own) != nil {
+		return ClusterStatus{}
+	}
+	return ClusterStatus{SettledSize: own.SettledSize, CurrentVersion: own.CurrentVersion, ServiceRoles: own.ServiceRoles}
+}
+
+// Status implements engine.Application.
+func (c *clusterSync) Status(report *engine.Report) ClusterStatus {
+	status := c.previous
+	status.Size = int32(len(c.servers.ready()))
+	for _, pod := range c.in.Pods() {
+		if pod.Ready() && c.in.Child(engine.Pods, pod.Name) != nil {
+			status.Size++ // One of the original operator's.
+		}
+	}
+	status.ControlPaused = report.Paused
+	status.Selector = c.identity().SelectorString()
+	if c.servers.up() {
+		if len(c.servers) == c.size() && !report.Held {
+			status.SettledSize = int32(c.size())
+		}
+		// A missing server may be the one that has yet to run the version.
+		whole := len(c.servers) > 0 && len(c.servers) >= min(c.size(), int(max(status.SettledSize, 1)))
+		if whole && !slices.ContainsFunc(c.servers, func(s server) bool { return s.version != c.servers[0].version }) {
+			status.CurrentVersion = c.servers[0].version
+		}
+	}
+	if report.Ready() || !report.Held && len(c.admitted) == 0 {
+		status.ServiceRoles = c.admitted
+	}
+	var own []metav1.Condition
+	if !report.Held {
+		own = c.transition(int(status.SettledSize), status.CurrentVersion)
+	}
+	status.Status = report.Status(own...)
+	return status
+}
+
+// transition names the change that is under way. Size comes before version.
+func (c *clusterSync) transition(settledSize int, currentVersion string) []metav1.Condition {
+	condition := func(kind, format string, from, to any) []metav1.Condition {
+		return []metav1.Condition{{Type: kind, Status: metav1.ConditionTrue, Reason: kind, Message: fmt.Sprintf(format, from, to)}}
+	}
+	other := c.servers.where(func(s server) bool { return s.version != c.tag })
+	switch {
+	case len(c.servers.from(c.size())) > 0:
+		return condition(ConditionScalingDown, "Scaling from %d to %d servers", max(settledSize, len(c.servers)), c.size())
+	case 0 < settledSize && settledSize < c.size():
+		return condition(ConditionScalingUp, "Scaling from %d to %d servers", settledSize, c.size())
+	case currentVersion == "" || len(c.servers) == 0:
+		return nil
+	case currentVersion != c.tag:
+		return condition(ConditionUpgrading, "Upgrading from %s to %s", currentVersion, c.tag)
+	case len(other) > 0:
+		return condition(ConditionUpgrading, "Upgrading from %s to %s", other[0].version, c.tag)
+	default:
+		return nil
+	}
+}

@@ -1,0 +1,625 @@
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  annotations:
+    boathook/hash: ffe2c5fe06
+  labels:
+    app: nats
+    app.kubernetes.io/component: server
+    app.kubernetes.io/instance: orders
+    app.kubernetes.io/managed-by: boathook
+    app.kubernetes.io/name: nats
+    app.kubernetes.io/part-of: nats
+    nats_cluster: orders
+  name: orders
+  namespace: default
+spec:
+  minAvailable: 2
+  selector:
+    matchLabels:
+      app: nats
+      nats_cluster: orders
+  unhealthyPodEvictionPolicy: AlwaysAllow
+---
+apiVersion: v1
+kind: Service
+metadata:
+  annotations:
+    boathook/hash: c31d5717da
+  labels:
+    app: nats
+    app.kubernetes.io/component: server
+    app.kubernetes.io/instance: orders
+    app.kubernetes.io/managed-by: boathook
+    app.kubernetes.io/name: nats
+    app.kubernetes.io/part-of: nats
+    nats_cluster: orders
+  name: orders
+  namespace: default
+spec:
+  ports:
+  - name: tcp-client
+    port: 4222
+    protocol: TCP
+    targetPort: 4222
+  selector:
+    app: nats
+    nats_cluster: orders
+---
+apiVersion: v1
+kind: Service
+metadata:
+  annotations:
+    boathook/hash: 7f93e5a0da
+  labels:
+    app: nats
+    app.kubernetes.io/component: server
+    app.kubernetes.io/instance: orders
+    app.kubernetes.io/managed-by: boathook
+    app.kubernetes.io/name: nats
+    app.kubernetes.io/part-of: nats
+    nats_cluster: orders
+  name: orders-mgmt
+  namespace: default
+spec:
+  clusterIP: None
+  ports:
+  - name: cluster
+    port: 6222
+    protocol: TCP
+    targetPort: 6222
+  - name: monitoring
+    port: 8222
+    protocol: TCP
+    targetPort: 8222
+  - name: metrics
+    port: 7777
+    protocol: TCP
+    targetPort: 7777
+  publishNotReadyAddresses: true
+  selector:
+    app: nats
+    nats_cluster: orders
+---
+apiVersion: apps/v1
+kind: StatefulSet
+metadata:
+  annotations:
+    boathook/defaults: '{"templateVersion":1,"images":{"bootconfig":"connecteverything/nats-boot-config:0.5.2","metrics":"synadia/prometheus-nats-exporter:0.2.2","reloader":"connecteverything/nats-server-config-reloader:0.4.5-v1alpha2","server":"nats:2.1.9"}}'
+    boathook/generation: "1"
+    boathook/hash: 8abe626641
+    boathook/members: "3"
+    boathook/template-hash: 26e7ee587c
+  labels:
+    app: nats
+    app.kubernetes.io/component: server
+    app.kubernetes.io/instance: orders
+    app.kubernetes.io/managed-by: boathook
+    app.kubernetes.io/name: nats
+    app.kubernetes.io/part-of: nats
+    boathook/server: "0"
+    nats_cluster: orders
+  name: orders-0
+  namespace: default
+spec:
+  podManagementPolicy: Parallel
+  replicas: 1
+  selector:
+    matchLabels:
+      app: nats
+      boathook/server: "0"
+      nats_cluster: orders
+  serviceName: orders-mgmt
+  template:
+    metadata:
+      annotations:
+        boathook/config: orders-config-d9c60416c6
+        kubectl.kubernetes.io/default-container: nats
+        nats.version: 2.12.15
+      labels:
+        app: nats
+        app.kubernetes.io/component: server
+        app.kubernetes.io/instance: orders
+        app.kubernetes.io/managed-by: boathook
+        app.kubernetes.io/name: nats
+        app.kubernetes.io/part-of: nats
+        app.kubernetes.io/version: 2.12.15
+        boathook/server: "0"
+        nats_cluster: orders
+        nats_version: 2.12.15
+    spec:
+      automountServiceAccountToken: false
+      containers:
+      - command:
+        - /nats-server
+        - -c
+        - /etc/nats-config/nats.conf
+        env:
+        - name: NATS_SYSTEM_PASSWORD
+          valueFrom:
+            secretKeyRef:
+              key: password
+              name: orders-system-account
+        - name: GOMEMLIMIT
+          value: "966367638"
+        - name: NATS_SERVER_NAME
+          value: '"orders-0-0"'
+        - name: NATS_ROUTE_HOST
+          value: '"orders-0-0.orders-mgmt.default.svc:6222"'
+        image: nats:2.12.15
+        lifecycle:
+          preStop:
+            exec:
+              command:
+              - /nats-server
+              - -sl=ldm=/var/run/nats/nats.pid
+        livenessProbe:
+          failureThreshold: 3
+          httpGet:
+            path: /healthz?js-enabled-only=true
+            port: monitoring
+            scheme: HTTP
+          periodSeconds: 30
+          timeoutSeconds: 5
+        name: nats
+        ports:
+        - containerPort: 4222
+          name: client
+          protocol: TCP
+        - containerPort: 6222
+          name: cluster
+          protocol: TCP
+        - containerPort: 8222
+          name: monitoring
+          protocol: TCP
+        readinessProbe:
+          failureThreshold: 3
+          httpGet:
+            path: /healthz?js-enabled-only=true
+            port: monitoring
+            scheme: HTTP
+          periodSeconds: 5
+          timeoutSeconds: 5
+        resources:
+          limits:
+            memory: 1Gi
+          requests:
+            cpu: 100m
+            memory: 1Gi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        startupProbe:
+          failureThreshold: 900
+          httpGet:
+            path: /healthz
+            port: monitoring
+            scheme: HTTP
+          initialDelaySeconds: 2
+          periodSeconds: 2
+          timeoutSeconds: 5
+        volumeMounts:
+        - mountPath: /etc/nats-config
+          name: nats-config
+        - mountPath: /var/run/nats
+          name: pid
+        - mountPath: /data
+          name: data
+      enableServiceLinks: false
+      securityContext:
+        fsGroup: 1000
+        fsGroupChangePolicy: OnRootMismatch
+        runAsGroup: 1000
+        runAsNonRoot: true
+        runAsUser: 1000
+        seccompProfile:
+          type: RuntimeDefault
+      terminationGracePeriodSeconds: 150
+      topologySpreadConstraints:
+      - labelSelector:
+          matchLabels:
+            app: nats
+            nats_cluster: orders
+        maxSkew: 1
+        topologyKey: kubernetes.io/hostname
+        whenUnsatisfiable: ScheduleAnyway
+      - labelSelector:
+          matchLabels:
+            app: nats
+            nats_cluster: orders
+        maxSkew: 1
+        topologyKey: topology.kubernetes.io/zone
+        whenUnsatisfiable: ScheduleAnyway
+      volumes:
+      - name: nats-config
+        projected:
+          sources:
+          - secret:
+              name: orders-config-d9c60416c6
+          - secret:
+              name: orders-server-routes
+      - emptyDir: {}
+        name: pid
+  updateStrategy:
+    rollingUpdate:
+      partition: 0
+    type: RollingUpdate
+  volumeClaimTemplates:
+  - apiVersion: v1
+    kind: PersistentVolumeClaim
+    metadata:
+      name: data
+    spec:
+      accessModes:
+      - ReadWriteOnce
+      resources:
+        requests:
+          storage: 20Gi
+      volumeMode: Filesystem
+    status:
+      phase: Pending
+---
+apiVersion: apps/v1
+kind: StatefulSet
+metadata:
+  annotations:
+    boathook/defaults: '{"templateVersion":1,"images":{"bootconfig":"connecteverything/nats-boot-config:0.5.2","metrics":"synadia/prometheus-nats-exporter:0.2.2","reloader":"connecteverything/nats-server-config-reloader:0.4.5-v1alpha2","server":"nats:2.1.9"}}'
+    boathook/generation: "1"
+    boathook/hash: 2bc55caad8
+    boathook/members: "3"
+    boathook/template-hash: 26b11d58e9
+  labels:
+    app: nats
+    app.kubernetes.io/component: server
+    app.kubernetes.io/instance: orders
+    app.kubernetes.io/managed-by: boathook
+    app.kubernetes.io/name: nats
+    app.kubernetes.io/part-of: nats
+    boathook/server: "1"
+    nats_cluster: orders
+  name: orders-1
+  namespace: default
+spec:
+  podManagementPolicy: Parallel
+  replicas: 1
+  selector:
+    matchLabels:
+      app: nats
+      boathook/server: "1"
+      nats_cluster: orders
+  serviceName: orders-mgmt
+  template:
+    metadata:
+      annotations:
+        boathook/config: orders-config-d9c60416c6
+        kubectl.kubernetes.io/default-container: nats
+        nats.version: 2.12.15
+      labels:
+        app: nats
+        app.kubernetes.io/component: server
+        app.kubernetes.io/instance: orders
+        app.kubernetes.io/managed-by: boathook
+        app.kubernetes.io/name: nats
+        app.kubernetes.io/part-of: nats
+        app.kubernetes.io/version: 2.12.15
+        boathook/server: "1"
+        nats_cluster: orders
+        nats_version: 2.12.15
+    spec:
+      automountServiceAccountToken: false
+      containers:
+      - command:
+        - /nats-server
+        - -c
+        - /etc/nats-config/nats.conf
+        env:
+        - name: NATS_SYSTEM_PASSWORD
+          valueFrom:
+            secretKeyRef:
+              key: password
+              name: orders-system-account
+        - name: GOMEMLIMIT
+          value: "966367638"
+        - name: NATS_SERVER_NAME
+          value: '"orders-1-0"'
+        - name: NATS_ROUTE_HOST
+          value: '"orders-1-0.orders-mgmt.default.svc:6222"'
+        image: nats:2.12.15
+        lifecycle:
+          preStop:
+            exec:
+              command:
+              - /nats-server
+              - -sl=ldm=/var/run/nats/nats.pid
+        livenessProbe:
+          failureThreshold: 3
+          httpGet:
+            path: /healthz?js-enabled-only=true
+            port: monitoring
+            scheme: HTTP
+          periodSeconds: 30
+          timeoutSeconds: 5
+        name: nats
+        ports:
+        - containerPort: 4222
+          name: client
+          protocol: TCP
+        - containerPort: 6222
+          name: cluster
+          protocol: TCP
+        - containerPort: 8222
+          name: monitoring
+          protocol: TCP
+        readinessProbe:
+          failureThreshold: 3
+          httpGet:
+            path: /healthz?js-enabled-only=true
+            port: monitoring
+            scheme: HTTP
+          periodSeconds: 5
+          timeoutSeconds: 5
+        resources:
+          limits:
+            memory: 1Gi
+          requests:
+            cpu: 100m
+            memory: 1Gi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        startupProbe:
+          failureThreshold: 900
+          httpGet:
+            path: /healthz
+            port: monitoring
+            scheme: HTTP
+          initialDelaySeconds: 2
+          periodSeconds: 2
+          timeoutSeconds: 5
+        volumeMounts:
+        - mountPath: /etc/nats-config
+          name: nats-config
+        - mountPath: /var/run/nats
+          name: pid
+        - mountPath: /data
+          name: data
+      enableServiceLinks: false
+      securityContext:
+        fsGroup: 1000
+        fsGroupChangePolicy: OnRootMismatch
+        runAsGroup: 1000
+        runAsNonRoot: true
+        runAsUser: 1000
+        seccompProfile:
+          type: RuntimeDefault
+      terminationGracePeriodSeconds: 150
+      topologySpreadConstraints:
+      - labelSelector:
+          matchLabels:
+            app: nats
+            nats_cluster: orders
+        maxSkew: 1
+        topologyKey: kubernetes.io/hostname
+        whenUnsatisfiable: ScheduleAnyway
+      - labelSelector:
+          matchLabels:
+            app: nats
+            nats_cluster: orders
+        maxSkew: 1
+        topologyKey: topology.kubernetes.io/zone
+        whenUnsatisfiable: ScheduleAnyway
+      volumes:
+      - name: nats-config
+        projected:
+          sources:
+          - secret:
+              name: orders-config-d9c60416c6
+          - secret:
+              name: orders-server-routes
+      - emptyDir: {}
+        name: pid
+  updateStrategy:
+    rollingUpdate:
+      partition: 0
+    type: RollingUpdate
+  volumeClaimTemplates:
+  - apiVersion: v1
+    kind: PersistentVolumeClaim
+    metadata:
+      name: data
+    spec:
+      accessModes:
+      - ReadWriteOnce
+      resources:
+        requests:
+          storage: 20Gi
+      volumeMode: Filesystem
+    status:
+      phase: Pending
+---
+apiVersion: apps/v1
+kind: StatefulSet
+metadata:
+  annotations:
+    boathook/defaults: '{"templateVersion":1,"images":{"bootconfig":"connecteverything/nats-boot-config:0.5.2","metrics":"synadia/prometheus-nats-exporter:0.2.2","reloader":"connecteverything/nats-server-config-reloader:0.4.5-v1alpha2","server":"nats:2.1.9"}}'
+    boathook/generation: "1"
+    boathook/hash: e2668785a6
+    boathook/members: "3"
+    boathook/template-hash: 8424ad516d
+  labels:
+    app: nats
+    app.kubernetes.io/component: server
+    app.kubernetes.io/instance: orders
+    app.kubernetes.io/managed-by: boathook
+    app.kubernetes.io/name: nats
+    app.kubernetes.io/part-of: nats
+    boathook/server: "2"
+    nats_cluster: orders
+  name: orders-2
+  namespace: default
+spec:
+  podManagementPolicy: Parallel
+  replicas: 1
+  selector:
+    matchLabels:
+      app: nats
+      boathook/server: "2"
+      nats_cluster: orders
+  serviceName: orders-mgmt
+  template:
+    metadata:
+      annotations:
+        boathook/config: orders-config-d9c60416c6
+        kubectl.kubernetes.io/default-container: nats
+        nats.version: 2.12.15
+      labels:
+        app: nats
+        app.kubernetes.io/component: server
+        app.kubernetes.io/instance: orders
+        app.kubernetes.io/managed-by: boathook
+        app.kubernetes.io/name: nats
+        app.kubernetes.io/part-of: nats
+        app.kubernetes.io/version: 2.12.15
+        boathook/server: "2"
+        nats_cluster: orders
+        nats_version: 2.12.15
+    spec:
+      automountServiceAccountToken: false
+      containers:
+      - command:
+        - /nats-server
+        - -c
+        - /etc/nats-config/nats.conf
+        env:
+        - name: NATS_SYSTEM_PASSWORD
+          valueFrom:
+            secretKeyRef:
+              key: password
+              name: orders-system-account
+        - name: GOMEMLIMIT
+          value: "966367638"
+        - name: NATS_SERVER_NAME
+          value: '"orders-2-0"'
+        - name: NATS_ROUTE_HOST
+          value: '"orders-2-0.orders-mgmt.default.svc:6222"'
+        image: nats:2.12.15
+        lifecycle:
+          preStop:
+            exec:
+              command:
+              - /nats-server
+              - -sl=ldm=/var/run/nats/nats.pid
+        livenessProbe:
+          failureThreshold: 3
+          httpGet:
+            path: /healthz?js-enabled-only=true
+            port: monitoring
+            scheme: HTTP
+          periodSeconds: 30
+          timeoutSeconds: 5
+        name: nats
+        ports:
+        - containerPort: 4222
+          name: client
+          protocol: TCP
+        - containerPort: 6222
+          name: cluster
+          protocol: TCP
+        - containerPort: 8222
+          name: monitoring
+          protocol: TCP
+        readinessProbe:
+          failureThreshold: 3
+          httpGet:
+            path: /healthz?js-enabled-only=true
+            port: monitoring
+            scheme: HTTP
+          periodSeconds: 5
+          timeoutSeconds: 5
+        resources:
+          limits:
+            memory: 1Gi
+          requests:
+            cpu: 100m
+            memory: 1Gi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        startupProbe:
+          failureThreshold: 900
+          httpGet:
+            path: /healthz
+            port: monitoring
+            scheme: HTTP
+          initialDelaySeconds: 2
+          periodSeconds: 2
+          timeoutSeconds: 5
+        volumeMounts:
+        - mountPath: /etc/nats-config
+          name: nats-config
+        - mountPath: /var/run/nats
+          name: pid
+        - mountPath: /data
+          name: data
+      enableServiceLinks: false
+      securityContext:
+        fsGroup: 1000
+        fsGroupChangePolicy: OnRootMismatch
+        runAsGroup: 1000
+        runAsNonRoot: true
+        runAsUser: 1000
+        seccompProfile:
+          type: RuntimeDefault
+      terminationGracePeriodSeconds: 150
+      topologySpreadConstraints:
+      - labelSelector:
+          matchLabels:
+            app: nats
+            nats_cluster: orders
+        maxSkew: 1
+        topologyKey: kubernetes.io/hostname
+        whenUnsatisfiable: ScheduleAnyway
+      - labelSelector:
+          matchLabels:
+            app: nats
+            nats_cluster: orders
+        maxSkew: 1
+        topologyKey: topology.kubernetes.io/zone
+        whenUnsatisfiable: ScheduleAnyway
+      volumes:
+      - name: nats-config
+        projected:
+          sources:
+          - secret:
+              name: orders-config-d9c60416c6
+          - secret:
+              name: orders-server-routes
+      - emptyDir: {}
+        name: pid
+  updateStrategy:
+    rollingUpdate:
+      partition: 0
+    type: RollingUpdate
+  volumeClaimTemplates:
+  - apiVersion: v1
+    kind: PersistentVolumeClaim
+    metadata:
+      name: data
+    spec:
+      accessModes:
+      - ReadWriteOnce
+      resources:
+        requests:
+          storage: 20Gi
+      volumeMode: Filesystem
+    status:
+      phase: Pending

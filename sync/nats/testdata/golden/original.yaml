@@ -1,0 +1,393 @@
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  annotations:
+    boathook/hash: 4a0553de5e
+  labels:
+    app: nats
+    app.kubernetes.io/component: server
+    app.kubernetes.io/instance: bus
+    app.kubernetes.io/managed-by: boathook
+    app.kubernetes.io/name: nats
+    app.kubernetes.io/part-of: nats
+    nats_cluster: bus
+  name: bus
+  namespace: default
+spec:
+  minAvailable: 0
+  selector:
+    matchLabels:
+      app: nats
+      nats_cluster: bus
+  unhealthyPodEvictionPolicy: AlwaysAllow
+---
+apiVersion: v1
+kind: Service
+metadata:
+  annotations:
+    boathook/hash: b550681acc
+    note: clients
+  labels:
+    app: nats
+    app.kubernetes.io/component: server
+    app.kubernetes.io/instance: bus
+    app.kubernetes.io/managed-by: boathook
+    app.kubernetes.io/name: nats
+    app.kubernetes.io/part-of: nats
+    nats_cluster: bus
+    team: a
+  name: bus
+  namespace: default
+spec:
+  ports:
+  - name: tcp-client
+    port: 4222
+    protocol: TCP
+    targetPort: 4222
+  selector:
+    app: nats
+    nats_cluster: bus
+---
+apiVersion: v1
+kind: Service
+metadata:
+  annotations:
+    boathook/hash: 87bd6a74df
+    note: servers
+  labels:
+    app: nats
+    app.kubernetes.io/component: server
+    app.kubernetes.io/instance: bus
+    app.kubernetes.io/managed-by: boathook
+    app.kubernetes.io/name: nats
+    app.kubernetes.io/part-of: nats
+    nats_cluster: bus
+  name: bus-mgmt
+  namespace: default
+spec:
+  clusterIP: None
+  ports:
+  - name: cluster
+    port: 6222
+    protocol: TCP
+    targetPort: 6222
+  - name: monitoring
+    port: 8222
+    protocol: TCP
+    targetPort: 8222
+  - name: metrics
+    port: 7777
+    protocol: TCP
+    targetPort: 7777
+  - name: gateways
+    port: 7522
+    protocol: TCP
+    targetPort: 7522
+  publishNotReadyAddresses: true
+  selector:
+    app: nats
+    nats_cluster: bus
+---
+apiVersion: apps/v1
+kind: StatefulSet
+metadata:
+  annotations:
+    boathook/defaults: '{"templateVersion":1,"images":{"bootconfig":"connecteverything/nats-boot-config:0.5.2","metrics":"synadia/prometheus-nats-exporter:0.2.2","reloader":"connecteverything/nats-server-config-reloader:0.4.5-v1alpha2","server":"nats:2.1.9"}}'
+    boathook/generation: "1"
+    boathook/hash: cc326f728b
+    boathook/members: "1"
+    boathook/template-hash: e5a95fee5e
+  labels:
+    app: nats
+    app.kubernetes.io/component: server
+    app.kubernetes.io/instance: bus
+    app.kubernetes.io/managed-by: boathook
+    app.kubernetes.io/name: nats
+    app.kubernetes.io/part-of: nats
+    boathook/server: "0"
+    nats_cluster: bus
+  name: bus-0
+  namespace: default
+spec:
+  podManagementPolicy: Parallel
+  replicas: 1
+  selector:
+    matchLabels:
+      app: nats
+      boathook/server: "0"
+      nats_cluster: bus
+  serviceName: bus-mgmt
+  template:
+    metadata:
+      annotations:
+        boathook/config: bus-config-179861bb5b
+        boathook/extra-routes: 921b753452
+        kubectl.kubernetes.io/default-container: nats
+        nats.version: 2.1.9
+        note: pod
+        prometheus.io/port: "7777"
+        prometheus.io/scrape: "true"
+      labels:
+        app: nats
+        app.kubernetes.io/component: server
+        app.kubernetes.io/instance: bus
+        app.kubernetes.io/managed-by: boathook
+        app.kubernetes.io/name: nats
+        app.kubernetes.io/part-of: nats
+        app.kubernetes.io/version: 2.1.9
+        boathook/server: "0"
+        from: template
+        nats_cluster: bus
+        nats_version: 2.1.9
+        tier: queue
+    spec:
+      affinity:
+        nodeAffinity:
+          preferredDuringSchedulingIgnoredDuringExecution:
+          - preference:
+              matchExpressions:
+              - key: zone
+                operator: Exists
+            weight: 1
+        podAntiAffinity:
+          requiredDuringSchedulingIgnoredDuringExecution:
+          - labelSelector:
+              matchLabels:
+                app: nats
+                nats_cluster: bus
+            topologyKey: kubernetes.io/hostname
+      automountServiceAccountToken: true
+      containers:
+      - command:
+        - /nats-server
+        - -c
+        - /etc/nats-config/nats.conf
+        env:
+        - name: POD
+          valueFrom:
+            fieldRef:
+              fieldPath: metadata.name
+        - name: SERVER_NAME
+          value: us-$(POD)
+        - name: GOMEMLIMIT
+          value: "94371840"
+        - name: NATS_ROUTE_HOST
+          value: '"bus-0-0.bus-mgmt.default.svc:6222"'
+        image: nats:2.1.9
+        lifecycle:
+          preStop:
+            exec:
+              command:
+              - /nats-server
+              - -a
+              - 127.0.0.1
+              - -p
+              - "-1"
+        livenessProbe:
+          failureThreshold: 3
+          httpGet:
+            path: /
+            port: monitoring
+            scheme: HTTP
+          periodSeconds: 30
+          timeoutSeconds: 5
+        name: nats
+        ports:
+        - containerPort: 4222
+          hostPort: 4222
+          name: client
+          protocol: TCP
+        - containerPort: 6222
+          name: cluster
+          protocol: TCP
+        - containerPort: 8222
+          name: monitoring
+          protocol: TCP
+        - containerPort: 7522
+          hostPort: 7522
+          name: gateway
+          protocol: TCP
+        readinessProbe:
+          failureThreshold: 3
+          httpGet:
+            path: /
+            port: monitoring
+            scheme: HTTP
+          periodSeconds: 5
+          timeoutSeconds: 5
+        resources:
+          limits:
+            memory: 100Mi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        startupProbe:
+          failureThreshold: 900
+          httpGet:
+            path: /
+            port: monitoring
+            scheme: HTTP
+          initialDelaySeconds: 2
+          periodSeconds: 2
+          timeoutSeconds: 5
+        volumeMounts:
+        - mountPath: /etc/nats-config
+          name: nats-config
+        - mountPath: /var/run/nats
+          name: pid
+        - mountPath: /etc/nats-config/advertise
+          name: advertiseconfig
+        - mountPath: /etc/nats-config/users
+          name: users
+      - command:
+        - nats-server-config-reloader
+        - -pid
+        - /var/run/nats/nats.pid
+        - -config
+        - /etc/nats-config/nats.conf
+        - -config
+        - /etc/nats-config/routes.conf
+        - -config
+        - /etc/nats-config/users/auth.conf
+        image: connecteverything/nats-server-config-reloader:0.4.5-v1alpha2
+        imagePullPolicy: IfNotPresent
+        name: reloader
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        volumeMounts:
+        - mountPath: /etc/nats-config
+          name: nats-config
+        - mountPath: /var/run/nats
+          name: pid
+        - mountPath: /etc/nats-config/advertise
+          name: advertiseconfig
+        - mountPath: /etc/nats-config/users
+          name: users
+      - args:
+        - -connz
+        - -routez
+        - -subz
+        - -varz
+        - http://localhost:8222
+        image: synadia/prometheus-nats-exporter:0.2.2
+        imagePullPolicy: IfNotPresent
+        name: metrics
+        ports:
+        - containerPort: 7777
+          name: metrics
+          protocol: TCP
+        resources:
+          limits:
+            memory: 32Mi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+      - command:
+        - /nats-server
+        - -a
+        - 127.0.0.1
+        - -p
+        - "-1"
+        image: nats:2.1.9
+        lifecycle:
+          preStop:
+            exec:
+              command:
+              - /nats-server
+              - -sl=ldm=/var/run/nats/nats.pid
+        name: drainer
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        volumeMounts:
+        - mountPath: /var/run/nats
+          name: pid
+      - image: busybox
+        name: sidecar
+      enableServiceLinks: false
+      initContainers:
+      - command:
+        - nats-pod-bootconfig
+        - -f
+        - /etc/nats-config/advertise/client_advertise.conf
+        - -gf
+        - /etc/nats-config/advertise/gateway_advertise.conf
+        env:
+        - name: KUBERNETES_NODE_NAME
+          valueFrom:
+            fieldRef:
+              apiVersion: v1
+              fieldPath: spec.nodeName
+        image: connecteverything/nats-boot-config:0.5.2
+        name: bootconfig
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        volumeMounts:
+        - mountPath: /etc/nats-config/advertise
+          name: advertiseconfig
+      nodeSelector:
+        disk: ssd
+      securityContext:
+        fsGroup: 1000
+        fsGroupChangePolicy: OnRootMismatch
+        runAsGroup: 1000
+        runAsNonRoot: true
+        runAsUser: 1000
+        seccompProfile:
+          type: RuntimeDefault
+      serviceAccountName: nats-server
+      shareProcessNamespace: true
+      terminationGracePeriodSeconds: 75
+      tolerations:
+      - key: queue
+        operator: Exists
+      topologySpreadConstraints:
+      - labelSelector:
+          matchLabels:
+            app: nats
+            nats_cluster: bus
+        maxSkew: 1
+        topologyKey: kubernetes.io/hostname
+        whenUnsatisfiable: ScheduleAnyway
+      - labelSelector:
+          matchLabels:
+            app: nats
+            nats_cluster: bus
+        maxSkew: 1
+        topologyKey: topology.kubernetes.io/zone
+        whenUnsatisfiable: ScheduleAnyway
+      volumes:
+      - name: nats-config
+        projected:
+          sources:
+          - secret:
+              name: bus-config-179861bb5b
+          - secret:
+              name: bus-server-routes
+      - emptyDir: {}
+        name: pid
+      - emptyDir: {}
+        name: advertiseconfig
+      - emptyDir: {}
+        name: users
+  updateStrategy:
+    rollingUpdate:
+      partition: 0
+    type: RollingUpdate
