@@ -1,0 +1,170 @@
+package rocketmq
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"boathook/sync/engine"
+	"boathook/sync/workload"
+)
+
+const (
+	controllerPort = 9878
+	peersVariable  = "controllerDLegerPeers"
+)
+
+// ControllerSpec describes RocketMQ controllers.
+type ControllerSpec struct {
+	// The number of controllers; three survive the loss of one. It cannot change later.
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=15
+	Size int32 `json:"size"`
+	// An image of RocketMQ 5.
+	// +kubebuilder:validation:MinLength=1
+	ControllerImage string `json:"controllerImage"`
+
+	Storage   `json:",inline"`
+	PodFields `json:",inline"`
+}
+
+// ControllerStatus is the state of a Controller.
+type ControllerStatus struct {
+	engine.Status `json:",inline"`
+	// The names of the pods.
+	// +optional
+	Nodes []string `json:"nodes"`
+	// The number of pods.
+	// +optional
+	Size int32 `json:"size"`
+}
+
+func controllerKind() *engine.Kind {
+	return engine.Define(engine.Definition[ControllerSpec, ControllerStatus]{
+		Foresee: foreseeController,
+		API: engine.API{
+			Resource:      controllers,
+			Application:   application,
+			Description:   "Controller runs the Raft group that elects the masters of RocketMQ brokers in CONTROLLER mode.",
+			MaxNameLength: 50,
+			Columns:       []engine.Column{sizeColumn()},
+			Children:      []engine.Resource{engine.ConfigMaps, engine.Services, engine.StatefulSets, engine.DisruptionBudgets},
+			Related:       []engine.Resource{engine.Pods, engine.Claims},
+		},
+		Watch: func(parent *engine.Object, _ *ControllerSpec, needs *engine.Needs) {
+			selector := controllerIdentity(parent).Selector
+			needs.Labelled(engine.Pods, selector)
+			needs.Labelled(engine.Claims, selector)
+			needs.Named(engine.StatefulSets, parent.Name)
+			needs.Named(engine.DisruptionBudgets, parent.Name)
+			needs.Named(engine.Services, parent.Name+"-svc", headlessName(parent.Name))
+		},
+		New: func(in *engine.Input, spec *ControllerSpec) engine.Application[ControllerStatus] {
+			return &controller{Input: in, spec: spec, id: controllerIdentity(in.Parent)}
+		},
+	})
+}
+
+func controllerIdentity(parent *engine.Object) workload.Identity {
+	return identity(parent, "controller", "controller")
+}
+
+func headlessName(controller string) string { return controller + "-svc-headless" }
+
+func controllerAddress(controller string, ordinal int32) string {
+	return fmt.Sprintf("%s.%s:%d", engine.PodName(controller, ordinal), headlessName(controller), controllerPort)
+}
+
+type controller struct {
+	*engine.Input
+	spec *ControllerSpec
+	id   workload.Identity
+}
+
+func (c *controller) validate(before *observedTemplate) field.ErrorList {
+	errs := slices.Concat(
+		workload.ValidateRange(c.spec.Size, 1, maxServers, specPath.Child("size")),
+		c.spec.Storage.validate(),
+		c.spec.PodFields.validate(c.spec.ControllerImage, "controllerImage"),
+		c.spec.refuseEnv("MY_POD_NAME", peersVariable, "controllerDLegerGroup"),
+	)
+	if hasController.missedBy(c.spec.ControllerImage) {
+		errs = append(errs, field.Invalid(specPath.Child("controllerImage"), c.spec.ControllerImage, "controllers came with RocketMQ 5.0.0"))
+	}
+	if len(errs) > 0 || before == nil {
+		return errs
+	}
+	if peers := before.env[peersVariable]; peers != "" && strings.Count(peers, ";")+1 != int(c.spec.Size) {
+		errs = append(errs, field.Forbidden(specPath.Child("size"), fmt.Sprintf(
+			"the Raft group was formed with %d members, and another number could lose its log; restore that value", strings.Count(peers, ";")+1)))
+	}
+	return append(errs, c.spec.volume(before, "").refuseMove(before)...)
+}
+
+func (c *controller) Goal(engine.Defaults) (*engine.Goal, error) {
+	name, scripts := c.Parent.Name, launcherScripts(c.id)
+	before, err := readTemplate(c.Workload(engine.StatefulSets, name))
+	if err != nil {
+		return nil, err
+	}
+	if err := engine.Refuse(c.validate(before)...); err != nil {
+		return nil, err
+	}
+	data := c.spec.volume(before, "controller-storage")
+	template := c.template(data, scripts.Name)
+	if err := c.spec.Apply(&template, c.id); err != nil {
+		return nil, err
+	}
+	port := workload.ServicePort("controller", controllerPort)
+	return &engine.Goal{ClaimsField: claimsPath, Children: []engine.Child{
+		scripts,
+		c.id.HeadlessService(headlessName(name), port),
+		&corev1.Service{ObjectMeta: c.id.Meta(name + "-svc"), Spec: corev1.ServiceSpec{Selector: c.id.Selector, Ports: []corev1.ServicePort{port}}},
+		c.id.Budget(name, c.spec.Size),
+		&appsv1.StatefulSet{ObjectMeta: c.id.Meta(name), Spec: appsv1.StatefulSetSpec{
+			Replicas:             new(c.spec.Size),
+			Selector:             c.id.LabelSelector(),
+			ServiceName:          headlessName(name),
+			Template:             template,
+			VolumeClaimTemplates: c.spec.claims(data),
+		}},
+	}}, nil
+}
+
+func (c *controller) template(data dataVolume, scripts string) corev1.PodTemplateSpec {
+	name := c.Parent.Name
+	// A peer is ID-HOST:PORT, so its id is the pod's name without the dashes.
+	peers := joinEach(c.spec.Size, func(ordinal int32) string {
+		return strings.ReplaceAll(engine.PodName(name, ordinal), "-", "") + "-" + controllerAddress(name, ordinal)
+	})
+	template := server{
+		PodFields: &c.spec.PodFields, role: "controller", name: "controller", image: c.spec.ControllerImage, scripts: scripts, data: data,
+		ports:  []corev1.ContainerPort{tcpPort("controller", controllerPort)},
+		mounts: slices.Concat(data.mounts("logs", "logs"), data.mounts("store", "store")),
+		env: []corev1.EnvVar{
+			workload.FieldEnv("MY_POD_NAME", "metadata.name"),
+			{Name: "controllerDLegerGroup", Value: "ControllerGroup-" + name},
+			{Name: peersVariable, Value: peers},
+			{Name: "controllerStorePath", Value: "/root/store"},
+		},
+	}.template(c.id)
+	if data.mode == HostPath {
+		// Two pods on one node would share one store.
+		affinity := cmp.Or(template.Spec.Affinity, &corev1.Affinity{})
+		apart := cmp.Or(affinity.PodAntiAffinity, &corev1.PodAntiAffinity{})
+		apart.RequiredDuringSchedulingIgnoredDuringExecution = append(apart.RequiredDuringSchedulingIgnoredDuringExecution,
+			corev1.PodAffinityTerm{LabelSelector: c.id.LabelSelector(), TopologyKey: corev1.LabelHostname})
+		affinity.PodAntiAffinity, template.Spec.Affinity = apart, affinity
+	}
+	return template
+}
+
+func (c *controller) Status(report *engine.Report) ControllerStatus {
+	nodes := podNames(c.Workloads(engine.StatefulSets)...)
+	return ControllerStatus{Status: report.Status(c.spec.conditions("its copy of the Raft log")...), Nodes: nodes, Size: int32(len(nodes))}
+}

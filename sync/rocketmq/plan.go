@@ -1,0 +1,237 @@
+package rocketmq
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"boathook/sync/engine"
+)
+
+// Reasons that a Broker adds to the common ones.
+const (
+	// ReasonDraining: a surplus group is read-only, and still holds messages or is being checked.
+	ReasonDraining = "Draining"
+	// ReasonReopening: a group whose drain was called off is being made writable.
+	ReasonReopening = "Reopening"
+	// ReasonUpdatingNameServers: running brokers are being told a new list of name servers.
+	ReasonUpdatingNameServers = "UpdatingNameServers"
+	// ReasonRestartPending: brokers need a restart that allowRestart does not permit.
+	ReasonRestartPending = "RestartPending"
+	// ReasonWaitingForAddress: a broker's load balancer has no address yet.
+	ReasonWaitingForAddress = "WaitingForAddress"
+)
+
+var controllerPath = specPath.Child("controller")
+
+// plan builds the goal of a Broker, group by group.
+type plan struct {
+	*broker
+	goal     *engine.Goal
+	groups   []*group
+	ledger   *ledger
+	settings *settings
+	scripts  *corev1.ConfigMap
+	// controllers is the list for controllerAddr.
+	controllers string
+
+	// rolling is true once an earlier group has a member to restart.
+	rolling bool
+	// unrestarted are the members that keep an earlier list of name servers.
+	unrestarted []string
+	hasTasks    bool
+}
+
+func (b *broker) newPlan() (_ *plan, err error) {
+	p := &plan{broker: b, goal: &engine.Goal{ClaimsField: claimsPath}, groups: b.groups(b.spec.Size), scripts: brokerScripts(b.id)}
+	if err := p.readTemplates(); err != nil {
+		return nil, err
+	}
+	if p.ledger, err = b.readLedger(); err != nil {
+		return nil, err
+	}
+	if p.settings, err = b.readSettings(); err != nil {
+		return nil, err
+	}
+	if b.nameServers, err = b.spec.resolve(b.Input, b.nameServices...); err != nil {
+		return nil, err
+	}
+	if b.elected() {
+		name, size, err := findOne(b.Input, b.spec.Controller, controllerPath, controllers)
+		if err != nil {
+			return nil, err
+		}
+		// Every controller needs each broker's heartbeat, so one Service will not do.
+		p.controllers = joinEach(size, func(ordinal int32) string { return controllerAddress(name, ordinal) })
+	}
+	return p, nil
+}
+
+func (p *plan) readTemplates() (err error) {
+	for _, g := range p.groups {
+		for _, m := range g.existing {
+			if m.template, err = readTemplate(m.set); err != nil {
+				return err
+			}
+			if err := engine.Refuse(p.dataVolume(m).refuseMove(m.template)...); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (p *plan) build() (*engine.Goal, error) {
+	if place, ours := p.parseMemberName(strings.TrimSuffix(p.spec.ScalePodName, "-0")); ours {
+		p.ledger.record(preferredGroupKey, p.groupName(place.index))
+	}
+	for _, g := range p.groups {
+		step := p.serve
+		if g.index >= p.spec.Size {
+			step = p.drain
+		}
+		if err := step(g); err != nil {
+			return nil, err
+		}
+		if err := p.tellNameServers(g); err != nil {
+			return nil, err
+		}
+	}
+	p.awaitRouteRefresh()
+	p.reportPendingRestart()
+	p.add(p.scripts, &corev1.ConfigMap{ObjectMeta: p.id.Meta(p.ledgerName()), Data: p.ledger.next})
+	p.add(p.settings.children...)
+	return p.goal, nil
+}
+
+func (p *plan) add(children ...engine.Child) { p.goal.Children = append(p.goal.Children, children...) }
+
+func (p *plan) wait(wait *engine.Wait) {
+	if wait != nil {
+		p.goal.Waits = append(p.goal.Waits, wait)
+	}
+}
+
+// serve plans a group that stays.
+func (p *plan) serve(g *group) error {
+	wanted := make([]*member, p.spec.ReplicaPerGroup+1)
+	for replica := range wanted {
+		wanted[replica] = p.member(g, int32(replica))
+	}
+	surplus := only(g.existing, func(m *member) bool { return m.replica > p.spec.ReplicaPerGroup })
+	p.add(p.groupIdentity(g).Budget(g.name, int32(len(wanted))))
+	if err := p.reopen(g, wanted); err != nil {
+		return err
+	}
+	first := len(p.goal.Members)
+	if err := p.keep(wanted, nil); err != nil {
+		return err
+	}
+	if !p.elected() {
+		p.retire(surplus, "")
+		return nil
+	}
+	return p.followMaster(g, p.goal.Members[first:], wanted, surplus)
+}
+
+// followMaster holds each disruption of an elected group until a Job has found
+// its master and seen that the others could take over. The master goes last.
+func (p *plan) followMaster(g *group, planned []engine.Member, wanted, surplus []*member) error {
+	// A member that is down serves nobody, and is not missed while the others are up.
+	leaving := only(surplus, func(m *member) bool {
+		return m.stopped() || (m.unready() && !slices.ContainsFunc(wanted, (*member).unready))
+	})
+	p.retire(leaving, "")
+	surplus = only(surplus, func(m *member) bool { return !slices.Contains(leaving, m) })
+	restarts := len(wanted) > 1 && slices.ContainsFunc(planned, func(m engine.Member) bool { return p.Restarts(m.Set) })
+	if len(surplus) == 0 && !restarts {
+		return nil
+	}
+
+	finding := task{name: findMasterTask, group: g, reason: engine.ReasonRollingOut, purpose: "Finding the master of " + g.name}
+	skip := p.Parent.Annotations[engine.SkipWaitAnnotation]
+	finding.members = only(slices.Concat(wanted, surplus), func(m *member) bool {
+		return m.ready() || (skip != m.name && skip != engine.PodName(m.name, 0))
+	})
+	// An answer that waited for earlier groups could be out of date.
+	found := outcome{wait: finding.wait("after the groups before it")}
+	if !p.rolling {
+		var err error
+		if found, err = p.run(finding); err != nil {
+			return err
+		}
+	}
+	p.rolling = true
+	for i := range planned {
+		planned[i].Gate, planned[i].Rank = found.wait, rank(g, planned[i].Set.Name == found.Master)
+	}
+	if found.wait == nil || len(surplus) == 0 {
+		p.retire(surplus, found.Master)
+		return nil
+	}
+	p.wait(found.wait)
+	return p.keep(surplus, found.wait)
+}
+
+// rank orders updates group by group, the master last.
+func rank(g *group, master bool) int {
+	if master {
+		return 2*int(g.index) + 1
+	}
+	return 2 * int(g.index)
+}
+
+// keep puts members in the goal. Those with a gate are on their way out.
+func (p *plan) keep(members []*member, gate *engine.Wait) error {
+	for _, m := range members {
+		host, known := p.expose(m)
+		if !known {
+			continue
+		}
+		set, err := p.memberSet(m, host)
+		if err != nil {
+			return err
+		}
+		p.goal.Members = append(p.goal.Members, engine.Member{Set: set, Rank: rank(m.group, m.replica == 0), Gate: gate, Leaving: gate != nil})
+	}
+	return nil
+}
+
+// retire lets members go, from the highest down and the master last.
+func (p *plan) retire(members []*member, master string) {
+	for _, last := range []bool{false, true} {
+		for _, m := range slices.Backward(members) {
+			if (m.name == master) == last && m.set != nil {
+				p.goal.Retire = append(p.goal.Retire, m.name)
+				p.addService(m)
+			}
+		}
+	}
+}
+
+// awaitRouteRefresh holds the next restart until clients know the address of
+// the master that returned last. To them it is down until then.
+func (p *plan) awaitRouteRefresh() {
+	for _, g := range p.groups {
+		for _, m := range g.existing {
+			if !p.mayBeMaster(m) || m.set.Status.AvailableReplicas >= m.set.Status.ReadyReplicas {
+				continue
+			}
+			rest := &engine.Wait{
+				Reason:   engine.ReasonRollingOut,
+				Subject:  "routes/" + m.name,
+				Message:  fmt.Sprintf("Giving clients %d seconds to find %s", p.routeRefreshSeconds(), m.name),
+				Deadline: engine.NoDeadline,
+			}
+			for i := range p.goal.Members {
+				p.goal.Members[i].Gate = cmp.Or(p.goal.Members[i].Gate, rest)
+			}
+			return
+		}
+	}
+}
+
+func (p *plan) mayBeMaster(m *member) bool { return p.elected() || m.replica == 0 }

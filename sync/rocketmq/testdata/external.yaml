@@ -1,0 +1,664 @@
+apiVersion: v1
+data:
+  broker.conf: |2
+
+
+    brokerRole=SYNC_MASTER
+immutable: true
+kind: ConfigMap
+metadata:
+  annotations:
+    boathook/hash: c26328a310
+  labels:
+    app: broker
+    app.kubernetes.io/component: broker
+    app.kubernetes.io/instance: edge
+    app.kubernetes.io/managed-by: boathook
+    app.kubernetes.io/name: rocketmq
+    app.kubernetes.io/part-of: rocketmq
+    broker_cr: edge
+  name: edge-broker-settings-4da84a367a
+  namespace: default
+---
+apiVersion: v1
+data:
+  name-servers: names-0.example.com:9876;names-1.example.com:9876
+kind: ConfigMap
+metadata:
+  annotations:
+    boathook/hash: 9afc3e3c83
+  labels:
+    app: broker
+    app.kubernetes.io/component: broker
+    app.kubernetes.io/instance: edge
+    app.kubernetes.io/managed-by: boathook
+    app.kubernetes.io/name: rocketmq
+    app.kubernetes.io/part-of: rocketmq
+    broker_cr: edge
+  name: edge-broker-state
+  namespace: default
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  annotations:
+    boathook/hash: 9a6013e5f9
+  labels:
+    app: broker
+    app.kubernetes.io/component: broker
+    app.kubernetes.io/instance: edge
+    app.kubernetes.io/managed-by: boathook
+    app.kubernetes.io/name: rocketmq
+    app.kubernetes.io/part-of: rocketmq
+    broker_cr: edge
+    broker_group: "0"
+  name: edge-0
+  namespace: default
+spec:
+  minAvailable: 1
+  selector:
+    matchLabels:
+      app: broker
+      broker_cr: edge
+      broker_group: "0"
+  unhealthyPodEvictionPolicy: AlwaysAllow
+---
+apiVersion: v1
+data:
+  accessKey: YWRtaW5pc3RyYXRvcg==
+  plain_acl.yml: YWNjb3VudHM6CiAgLSBhY2Nlc3NLZXk6IGFkbWluaXN0cmF0b3IKICAgIHNlY3JldEtleTogcmVwbGFjZS10aGlzLWtleQogICAgYWRtaW46IHRydWUK
+  secretKey: cmVwbGFjZS10aGlzLWtleQ==
+immutable: true
+kind: Secret
+metadata:
+  annotations:
+    boathook/hash: 0ef2881b5c
+  labels:
+    app: broker
+    app.kubernetes.io/component: broker
+    app.kubernetes.io/instance: edge
+    app.kubernetes.io/managed-by: boathook
+    app.kubernetes.io/name: rocketmq
+    app.kubernetes.io/part-of: rocketmq
+    broker_cr: edge
+  name: edge-broker-acl-fd9462ecca
+  namespace: default
+---
+apiVersion: v1
+kind: Service
+metadata:
+  annotations:
+    boathook/hash: ef41524765
+  labels:
+    app: broker
+    app.kubernetes.io/component: broker
+    app.kubernetes.io/instance: edge
+    app.kubernetes.io/managed-by: boathook
+    app.kubernetes.io/name: rocketmq
+    app.kubernetes.io/part-of: rocketmq
+    broker_cr: edge
+    broker_group: "0"
+    broker_replica: "0"
+  name: edge-0-master
+  namespace: default
+spec:
+  ports:
+  - name: main
+    port: 10911
+    protocol: TCP
+    targetPort: 10911
+  - name: vip
+    port: 10909
+    protocol: TCP
+    targetPort: 10909
+  publishNotReadyAddresses: true
+  selector:
+    app: broker
+    broker_cr: edge
+    statefulset.kubernetes.io/pod-name: edge-0-master-0
+  type: LoadBalancer
+---
+apiVersion: v1
+kind: Service
+metadata:
+  annotations:
+    boathook/hash: b4c56243d0
+  labels:
+    app: broker
+    app.kubernetes.io/component: broker
+    app.kubernetes.io/instance: edge
+    app.kubernetes.io/managed-by: boathook
+    app.kubernetes.io/name: rocketmq
+    app.kubernetes.io/part-of: rocketmq
+    broker_cr: edge
+    broker_group: "0"
+    broker_replica: "1"
+  name: edge-0-replica-1
+  namespace: default
+spec:
+  ports:
+  - name: main
+    port: 10911
+    protocol: TCP
+    targetPort: 10911
+  - name: vip
+    port: 10909
+    protocol: TCP
+    targetPort: 10909
+  publishNotReadyAddresses: true
+  selector:
+    app: broker
+    broker_cr: edge
+    statefulset.kubernetes.io/pod-name: edge-0-replica-1-0
+  type: LoadBalancer
+---
+apiVersion: apps/v1
+kind: StatefulSet
+metadata:
+  annotations:
+    boathook/defaults: '{"templateVersion":1}'
+    boathook/generation: "1"
+    boathook/hash: 9cde653ca3
+    boathook/template-hash: 9996556a87
+  labels:
+    app: broker
+    app.kubernetes.io/component: broker
+    app.kubernetes.io/instance: edge
+    app.kubernetes.io/managed-by: boathook
+    app.kubernetes.io/name: rocketmq
+    app.kubernetes.io/part-of: rocketmq
+    broker_cr: edge
+    broker_group: "0"
+    broker_replica: "0"
+  name: edge-0-master
+  namespace: default
+spec:
+  minReadySeconds: 60
+  podManagementPolicy: Parallel
+  replicas: 1
+  selector:
+    matchLabels:
+      app: broker
+      broker_cr: edge
+      broker_group: "0"
+      broker_replica: "0"
+  template:
+    metadata:
+      annotations:
+        kubectl.kubernetes.io/default-container: broker
+      labels:
+        app: broker
+        app.kubernetes.io/component: broker
+        app.kubernetes.io/instance: edge
+        app.kubernetes.io/managed-by: boathook
+        app.kubernetes.io/name: rocketmq
+        app.kubernetes.io/part-of: rocketmq
+        app.kubernetes.io/version: 5.3.3
+        broker_cr: edge
+        broker_group: "0"
+        broker_replica: "0"
+        team: messaging
+    spec:
+      automountServiceAccountToken: false
+      containers:
+      - command:
+        - bash
+        - /etc/boathook/scripts/launch.sh
+        - broker
+        env:
+        - name: NAMESRV_ADDR
+          value: names-0.example.com:9876;names-1.example.com:9876
+        - name: BROKER_ID
+          value: "0"
+        - name: BROKER_CLUSTER_NAME
+          value: edge
+        - name: BROKER_NAME
+          value: edge-0
+        - name: POD_IP
+          valueFrom:
+            fieldRef:
+              apiVersion: v1
+              fieldPath: status.podIP
+        - name: BOATHOOK_NAMESRV_ADDR
+          valueFrom:
+            configMapKeyRef:
+              key: name-servers
+              name: edge-broker-state
+              optional: true
+        - name: BOATHOOK_GROUP_STATE
+          valueFrom:
+            configMapKeyRef:
+              key: group.0
+              name: edge-broker-state
+              optional: true
+        - name: REPLICATION_MODE
+          value: SYNC
+        - name: BOATHOOK_ADVERTISED_HOST
+          value: edge-a.example.com
+        - name: BOATHOOK_ACL_DIR
+          value: /etc/boathook/acl
+        - name: BOATHOOK_MEMORY_MIB
+          valueFrom:
+            resourceFieldRef:
+              divisor: 1Mi
+              resource: limits.memory
+        image: apache/rocketmq:5.3.3
+        livenessProbe:
+          failureThreshold: 6
+          periodSeconds: 20
+          tcpSocket:
+            port: main
+          timeoutSeconds: 5
+        name: broker
+        ports:
+        - containerPort: 10911
+          name: main
+          protocol: TCP
+        - containerPort: 10909
+          name: vip
+          protocol: TCP
+        - containerPort: 10912
+          name: ha
+          protocol: TCP
+        readinessProbe:
+          failureThreshold: 3
+          periodSeconds: 5
+          tcpSocket:
+            port: main
+          timeoutSeconds: 5
+        resources:
+          limits:
+            memory: 4Gi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        startupProbe:
+          exec:
+            command:
+            - bash
+            - /etc/boathook/scripts/started.sh
+          failureThreshold: 2400
+          periodSeconds: 3
+          timeoutSeconds: 90
+        terminationMessagePolicy: File
+        volumeMounts:
+        - mountPath: /root/logs
+          name: broker-storage
+          subPath: logs/edge-0-master
+        - mountPath: /home/rocketmq/logs
+          name: broker-storage
+          subPath: logs/edge-0-master
+        - mountPath: /root/store
+          name: broker-storage
+          subPath: store/edge-0-master
+        - mountPath: /home/rocketmq/store
+          name: broker-storage
+          subPath: store/edge-0-master
+        - mountPath: /etc/boathook/settings
+          name: boathook-settings
+          readOnly: true
+        - mountPath: /etc/boathook/acl
+          name: boathook-acl
+          readOnly: true
+        - mountPath: /etc/boathook/scripts
+          name: boathook-scripts
+          readOnly: true
+        - mountPath: /tmp
+          name: boathook-tmp
+      dnsPolicy: ClusterFirstWithHostNet
+      enableServiceLinks: false
+      initContainers:
+      - command:
+        - bash
+        - /etc/boathook/scripts/copy-topics.sh
+        env:
+        - name: NAMESRV_ADDR
+          value: names-0.example.com:9876;names-1.example.com:9876
+        - name: BROKER_ID
+          value: "0"
+        - name: BROKER_CLUSTER_NAME
+          value: edge
+        - name: BROKER_NAME
+          value: edge-0
+        - name: POD_IP
+          valueFrom:
+            fieldRef:
+              apiVersion: v1
+              fieldPath: status.podIP
+        - name: BOATHOOK_NAMESRV_ADDR
+          valueFrom:
+            configMapKeyRef:
+              key: name-servers
+              name: edge-broker-state
+              optional: true
+        - name: BOATHOOK_GROUP_STATE
+          valueFrom:
+            configMapKeyRef:
+              key: group.0
+              name: edge-broker-state
+              optional: true
+        - name: REPLICATION_MODE
+          value: SYNC
+        - name: BOATHOOK_ADVERTISED_HOST
+          value: edge-a.example.com
+        - name: BOATHOOK_ACL_DIR
+          value: /etc/boathook/acl
+        - name: BOATHOOK_MEMORY_MIB
+          valueFrom:
+            resourceFieldRef:
+              divisor: 1Mi
+              resource: limits.memory
+        - name: BOATHOOK_PREFERRED_GROUP
+          valueFrom:
+            configMapKeyRef:
+              key: preferred-group
+              name: edge-broker-state
+              optional: true
+        image: apache/rocketmq:5.3.3
+        name: copy-topics
+        resources:
+          limits:
+            memory: 4Gi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        volumeMounts:
+        - mountPath: /root/logs
+          name: broker-storage
+          subPath: logs/edge-0-master
+        - mountPath: /home/rocketmq/logs
+          name: broker-storage
+          subPath: logs/edge-0-master
+        - mountPath: /root/store
+          name: broker-storage
+          subPath: store/edge-0-master
+        - mountPath: /home/rocketmq/store
+          name: broker-storage
+          subPath: store/edge-0-master
+        - mountPath: /etc/boathook/settings
+          name: boathook-settings
+          readOnly: true
+        - mountPath: /etc/boathook/acl
+          name: boathook-acl
+          readOnly: true
+        - mountPath: /etc/boathook/scripts
+          name: boathook-scripts
+          readOnly: true
+        - mountPath: /tmp
+          name: boathook-tmp
+      securityContext:
+        fsGroup: 3000
+        fsGroupChangePolicy: OnRootMismatch
+        runAsGroup: 3000
+        runAsNonRoot: true
+        runAsUser: 3000
+        seccompProfile:
+          type: RuntimeDefault
+      terminationGracePeriodSeconds: 120
+      topologySpreadConstraints:
+      - labelSelector:
+          matchLabels:
+            app: broker
+            broker_cr: edge
+            broker_group: "0"
+        maxSkew: 1
+        topologyKey: kubernetes.io/hostname
+        whenUnsatisfiable: ScheduleAnyway
+      - labelSelector:
+          matchLabels:
+            app: broker
+            broker_cr: edge
+            broker_group: "0"
+        maxSkew: 1
+        topologyKey: topology.kubernetes.io/zone
+        whenUnsatisfiable: ScheduleAnyway
+      volumes:
+      - configMap:
+          name: edge-broker-scripts-e563a71742
+        name: boathook-scripts
+      - emptyDir: {}
+        name: boathook-tmp
+      - configMap:
+          name: edge-broker-settings-4da84a367a
+        name: boathook-settings
+      - name: boathook-acl
+        secret:
+          secretName: edge-broker-acl-fd9462ecca
+  updateStrategy:
+    rollingUpdate:
+      partition: 0
+    type: RollingUpdate
+  volumeClaimTemplates:
+  - apiVersion: v1
+    kind: PersistentVolumeClaim
+    metadata:
+      name: broker-storage
+    spec:
+      accessModes:
+      - ReadWriteOnce
+      resources:
+        requests:
+          storage: 20Gi
+      volumeMode: Filesystem
+    status:
+      phase: Pending
+---
+apiVersion: apps/v1
+kind: StatefulSet
+metadata:
+  annotations:
+    boathook/defaults: '{"templateVersion":1}'
+    boathook/generation: "1"
+    boathook/hash: cbd70fa1a5
+    boathook/template-hash: bd4dc96dc6
+  labels:
+    app: broker
+    app.kubernetes.io/component: broker
+    app.kubernetes.io/instance: edge
+    app.kubernetes.io/managed-by: boathook
+    app.kubernetes.io/name: rocketmq
+    app.kubernetes.io/part-of: rocketmq
+    broker_cr: edge
+    broker_group: "0"
+    broker_replica: "1"
+  name: edge-0-replica-1
+  namespace: default
+spec:
+  podManagementPolicy: Parallel
+  replicas: 1
+  selector:
+    matchLabels:
+      app: broker
+      broker_cr: edge
+      broker_group: "0"
+      broker_replica: "1"
+  template:
+    metadata:
+      annotations:
+        kubectl.kubernetes.io/default-container: broker
+      labels:
+        app: broker
+        app.kubernetes.io/component: broker
+        app.kubernetes.io/instance: edge
+        app.kubernetes.io/managed-by: boathook
+        app.kubernetes.io/name: rocketmq
+        app.kubernetes.io/part-of: rocketmq
+        app.kubernetes.io/version: 5.3.3
+        broker_cr: edge
+        broker_group: "0"
+        broker_replica: "1"
+        team: messaging
+    spec:
+      automountServiceAccountToken: false
+      containers:
+      - command:
+        - bash
+        - /etc/boathook/scripts/launch.sh
+        - broker
+        env:
+        - name: NAMESRV_ADDR
+          value: names-0.example.com:9876;names-1.example.com:9876
+        - name: BROKER_ID
+          value: "1"
+        - name: BROKER_CLUSTER_NAME
+          value: edge
+        - name: BROKER_NAME
+          value: edge-0
+        - name: POD_IP
+          valueFrom:
+            fieldRef:
+              apiVersion: v1
+              fieldPath: status.podIP
+        - name: BOATHOOK_NAMESRV_ADDR
+          valueFrom:
+            configMapKeyRef:
+              key: name-servers
+              name: edge-broker-state
+              optional: true
+        - name: BOATHOOK_GROUP_STATE
+          valueFrom:
+            configMapKeyRef:
+              key: group.0
+              name: edge-broker-state
+              optional: true
+        - name: REPLICATION_MODE
+          value: SYNC
+        - name: BOATHOOK_ADVERTISED_HOST
+          value: edge-b.example.com
+        - name: BOATHOOK_ACL_DIR
+          value: /etc/boathook/acl
+        - name: BOATHOOK_MEMORY_MIB
+          valueFrom:
+            resourceFieldRef:
+              divisor: 1Mi
+              resource: limits.memory
+        image: apache/rocketmq:5.3.3
+        livenessProbe:
+          failureThreshold: 6
+          periodSeconds: 20
+          tcpSocket:
+            port: main
+          timeoutSeconds: 5
+        name: broker
+        ports:
+        - containerPort: 10911
+          name: main
+          protocol: TCP
+        - containerPort: 10909
+          name: vip
+          protocol: TCP
+        - containerPort: 10912
+          name: ha
+          protocol: TCP
+        readinessProbe:
+          failureThreshold: 3
+          periodSeconds: 5
+          tcpSocket:
+            port: main
+          timeoutSeconds: 5
+        resources:
+          limits:
+            memory: 4Gi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        startupProbe:
+          exec:
+            command:
+            - bash
+            - /etc/boathook/scripts/started.sh
+          failureThreshold: 2400
+          periodSeconds: 3
+          timeoutSeconds: 90
+        terminationMessagePolicy: File
+        volumeMounts:
+        - mountPath: /root/logs
+          name: broker-storage
+          subPath: logs/edge-0-replica-1
+        - mountPath: /home/rocketmq/logs
+          name: broker-storage
+          subPath: logs/edge-0-replica-1
+        - mountPath: /root/store
+          name: broker-storage
+          subPath: store/edge-0-replica-1
+        - mountPath: /home/rocketmq/store
+          name: broker-storage
+          subPath: store/edge-0-replica-1
+        - mountPath: /etc/boathook/settings
+          name: boathook-settings
+          readOnly: true
+        - mountPath: /etc/boathook/acl
+          name: boathook-acl
+          readOnly: true
+        - mountPath: /etc/boathook/scripts
+          name: boathook-scripts
+          readOnly: true
+        - mountPath: /tmp
+          name: boathook-tmp
+      dnsPolicy: ClusterFirstWithHostNet
+      enableServiceLinks: false
+      securityContext:
+        fsGroup: 3000
+        fsGroupChangePolicy: OnRootMismatch
+        runAsGroup: 3000
+        runAsNonRoot: true
+        runAsUser: 3000
+        seccompProfile:
+          type: RuntimeDefault
+      terminationGracePeriodSeconds: 120
+      topologySpreadConstraints:
+      - labelSelector:
+          matchLabels:
+            app: broker
+            broker_cr: edge
+            broker_group: "0"
+        maxSkew: 1
+        topologyKey: kubernetes.io/hostname
+        whenUnsatisfiable: ScheduleAnyway
+      - labelSelector:
+          matchLabels:
+            app: broker
+            broker_cr: edge
+            broker_group: "0"
+        maxSkew: 1
+        topologyKey: topology.kubernetes.io/zone
+        whenUnsatisfiable: ScheduleAnyway
+      volumes:
+      - configMap:
+          name: edge-broker-scripts-e563a71742
+        name: boathook-scripts
+      - emptyDir: {}
+        name: boathook-tmp
+      - configMap:
+          name: edge-broker-settings-4da84a367a
+        name: boathook-settings
+      - name: boathook-acl
+        secret:
+          secretName: edge-broker-acl-fd9462ecca
+  updateStrategy:
+    rollingUpdate:
+      partition: 0
+    type: RollingUpdate
+  volumeClaimTemplates:
+  - apiVersion: v1
+    kind: PersistentVolumeClaim
+    metadata:
+      name: broker-storage
+    spec:
+      accessModes:
+      - ReadWriteOnce
+      resources:
+        requests:
+          storage: 20Gi
+      volumeMode: Filesystem
+    status:
+      phase: Pending

@@ -1,0 +1,1389 @@
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  annotations:
+    boathook/hash: 67eee0c0af
+  labels:
+    app: name_service
+    app.kubernetes.io/component: name-service
+    app.kubernetes.io/instance: payments-names
+    app.kubernetes.io/managed-by: boathook
+    app.kubernetes.io/name: rocketmq
+    app.kubernetes.io/part-of: rocketmq
+    name_service_cr: payments-names
+  name: payments-names
+  namespace: default
+spec:
+  minAvailable: 1
+  selector:
+    matchLabels:
+      app: name_service
+      name_service_cr: payments-names
+  unhealthyPodEvictionPolicy: AlwaysAllow
+---
+apiVersion: v1
+kind: Service
+metadata:
+  annotations:
+    boathook/hash: 2ddaa53e88
+  labels:
+    app: name_service
+    app.kubernetes.io/component: name-service
+    app.kubernetes.io/instance: payments-names
+    app.kubernetes.io/managed-by: boathook
+    app.kubernetes.io/name: rocketmq
+    app.kubernetes.io/part-of: rocketmq
+    name_service_cr: payments-names
+  name: payments-names-0
+  namespace: default
+spec:
+  ports:
+  - name: main
+    port: 9876
+    protocol: TCP
+    targetPort: 9876
+  publishNotReadyAddresses: true
+  selector:
+    app: name_service
+    name_service_cr: payments-names
+    statefulset.kubernetes.io/pod-name: payments-names-0
+---
+apiVersion: v1
+kind: Service
+metadata:
+  annotations:
+    boathook/hash: cc38843a5e
+  labels:
+    app: name_service
+    app.kubernetes.io/component: name-service
+    app.kubernetes.io/instance: payments-names
+    app.kubernetes.io/managed-by: boathook
+    app.kubernetes.io/name: rocketmq
+    app.kubernetes.io/part-of: rocketmq
+    name_service_cr: payments-names
+  name: payments-names-1
+  namespace: default
+spec:
+  ports:
+  - name: main
+    port: 9876
+    protocol: TCP
+    targetPort: 9876
+  publishNotReadyAddresses: true
+  selector:
+    app: name_service
+    name_service_cr: payments-names
+    statefulset.kubernetes.io/pod-name: payments-names-1
+---
+apiVersion: v1
+kind: Service
+metadata:
+  annotations:
+    boathook/hash: 2a68bc31a9
+  labels:
+    app: name_service
+    app.kubernetes.io/component: name-service
+    app.kubernetes.io/instance: payments-names
+    app.kubernetes.io/managed-by: boathook
+    app.kubernetes.io/name: rocketmq
+    app.kubernetes.io/part-of: rocketmq
+    name_service_cr: payments-names
+  name: payments-names-svc
+  namespace: default
+spec:
+  ports:
+  - name: main
+    port: 9876
+    protocol: TCP
+    targetPort: 9876
+  selector:
+    app: name_service
+    name_service_cr: payments-names
+  type: ClusterIP
+---
+apiVersion: apps/v1
+kind: StatefulSet
+metadata:
+  annotations:
+    boathook/defaults: '{"templateVersion":1}'
+    boathook/generation: "1"
+    boathook/hash: 162035dc47
+    boathook/template-hash: 1e1e93bc97
+  labels:
+    app: name_service
+    app.kubernetes.io/component: name-service
+    app.kubernetes.io/instance: payments-names
+    app.kubernetes.io/managed-by: boathook
+    app.kubernetes.io/name: rocketmq
+    app.kubernetes.io/part-of: rocketmq
+    name_service_cr: payments-names
+  name: payments-names
+  namespace: default
+spec:
+  podManagementPolicy: Parallel
+  replicas: 2
+  selector:
+    matchLabels:
+      app: name_service
+      name_service_cr: payments-names
+  template:
+    metadata:
+      annotations:
+        kubectl.kubernetes.io/default-container: name-service
+      labels:
+        app: name_service
+        app.kubernetes.io/component: name-service
+        app.kubernetes.io/instance: payments-names
+        app.kubernetes.io/managed-by: boathook
+        app.kubernetes.io/name: rocketmq
+        app.kubernetes.io/part-of: rocketmq
+        app.kubernetes.io/version: 5.3.3
+        name_service_cr: payments-names
+    spec:
+      automountServiceAccountToken: false
+      containers:
+      - command:
+        - bash
+        - /etc/boathook/scripts/launch.sh
+        - namesrv
+        env:
+        - name: BOATHOOK_MEMORY_MIB
+          valueFrom:
+            resourceFieldRef:
+              divisor: 1Mi
+              resource: limits.memory
+        image: apache/rocketmq:5.3.3
+        livenessProbe:
+          failureThreshold: 6
+          periodSeconds: 20
+          tcpSocket:
+            port: main
+          timeoutSeconds: 5
+        name: name-service
+        ports:
+        - containerPort: 9876
+          name: main
+          protocol: TCP
+        readinessProbe:
+          failureThreshold: 3
+          initialDelaySeconds: 35
+          periodSeconds: 5
+          tcpSocket:
+            port: main
+          timeoutSeconds: 5
+        resources:
+          limits:
+            memory: 1Gi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        startupProbe:
+          failureThreshold: 300
+          periodSeconds: 2
+          tcpSocket:
+            port: main
+          timeoutSeconds: 5
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /root/logs
+          name: namesrv-storage
+          subPath: logs
+        - mountPath: /home/rocketmq/logs
+          name: namesrv-storage
+          subPath: logs
+        - mountPath: /etc/boathook/scripts
+          name: boathook-scripts
+          readOnly: true
+        - mountPath: /tmp
+          name: boathook-tmp
+      enableServiceLinks: false
+      securityContext:
+        fsGroup: 3000
+        fsGroupChangePolicy: OnRootMismatch
+        runAsGroup: 3000
+        runAsNonRoot: true
+        runAsUser: 3000
+        seccompProfile:
+          type: RuntimeDefault
+      topologySpreadConstraints:
+      - labelSelector:
+          matchLabels:
+            app: name_service
+            name_service_cr: payments-names
+        maxSkew: 1
+        topologyKey: kubernetes.io/hostname
+        whenUnsatisfiable: ScheduleAnyway
+      - labelSelector:
+          matchLabels:
+            app: name_service
+            name_service_cr: payments-names
+        maxSkew: 1
+        topologyKey: topology.kubernetes.io/zone
+        whenUnsatisfiable: ScheduleAnyway
+      volumes:
+      - emptyDir: {}
+        name: namesrv-storage
+      - configMap:
+          name: payments-names-name-service-scripts-7355b377aa
+        name: boathook-scripts
+      - emptyDir: {}
+        name: boathook-tmp
+  updateStrategy:
+    rollingUpdate:
+      partition: 0
+    type: RollingUpdate
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  annotations:
+    boathook/hash: 13f56163ab
+  labels:
+    app: controller
+    app.kubernetes.io/component: controller
+    app.kubernetes.io/instance: payments-controller
+    app.kubernetes.io/managed-by: boathook
+    app.kubernetes.io/name: rocketmq
+    app.kubernetes.io/part-of: rocketmq
+    controller_cr: payments-controller
+  name: payments-controller
+  namespace: default
+spec:
+  minAvailable: 2
+  selector:
+    matchLabels:
+      app: controller
+      controller_cr: payments-controller
+  unhealthyPodEvictionPolicy: AlwaysAllow
+---
+apiVersion: v1
+kind: Service
+metadata:
+  annotations:
+    boathook/hash: 86a1184a79
+  labels:
+    app: controller
+    app.kubernetes.io/component: controller
+    app.kubernetes.io/instance: payments-controller
+    app.kubernetes.io/managed-by: boathook
+    app.kubernetes.io/name: rocketmq
+    app.kubernetes.io/part-of: rocketmq
+    controller_cr: payments-controller
+  name: payments-controller-svc
+  namespace: default
+spec:
+  ports:
+  - name: controller
+    port: 9878
+    protocol: TCP
+    targetPort: 9878
+  selector:
+    app: controller
+    controller_cr: payments-controller
+---
+apiVersion: v1
+kind: Service
+metadata:
+  annotations:
+    boathook/hash: bcdc968207
+  labels:
+    app: controller
+    app.kubernetes.io/component: controller
+    app.kubernetes.io/instance: payments-controller
+    app.kubernetes.io/managed-by: boathook
+    app.kubernetes.io/name: rocketmq
+    app.kubernetes.io/part-of: rocketmq
+    controller_cr: payments-controller
+  name: payments-controller-svc-headless
+  namespace: default
+spec:
+  clusterIP: None
+  ports:
+  - name: controller
+    port: 9878
+    protocol: TCP
+    targetPort: 9878
+  publishNotReadyAddresses: true
+  selector:
+    app: controller
+    controller_cr: payments-controller
+---
+apiVersion: apps/v1
+kind: StatefulSet
+metadata:
+  annotations:
+    boathook/defaults: '{"templateVersion":1}'
+    boathook/generation: "1"
+    boathook/hash: 1c62a3875a
+    boathook/template-hash: f63574f3a4
+  labels:
+    app: controller
+    app.kubernetes.io/component: controller
+    app.kubernetes.io/instance: payments-controller
+    app.kubernetes.io/managed-by: boathook
+    app.kubernetes.io/name: rocketmq
+    app.kubernetes.io/part-of: rocketmq
+    controller_cr: payments-controller
+  name: payments-controller
+  namespace: default
+spec:
+  podManagementPolicy: Parallel
+  replicas: 3
+  selector:
+    matchLabels:
+      app: controller
+      controller_cr: payments-controller
+  serviceName: payments-controller-svc-headless
+  template:
+    metadata:
+      annotations:
+        kubectl.kubernetes.io/default-container: controller
+      labels:
+        app: controller
+        app.kubernetes.io/component: controller
+        app.kubernetes.io/instance: payments-controller
+        app.kubernetes.io/managed-by: boathook
+        app.kubernetes.io/name: rocketmq
+        app.kubernetes.io/part-of: rocketmq
+        app.kubernetes.io/version: 5.3.3
+        controller_cr: payments-controller
+    spec:
+      automountServiceAccountToken: false
+      containers:
+      - command:
+        - bash
+        - /etc/boathook/scripts/launch.sh
+        - controller
+        env:
+        - name: MY_POD_NAME
+          valueFrom:
+            fieldRef:
+              apiVersion: v1
+              fieldPath: metadata.name
+        - name: controllerDLegerGroup
+          value: ControllerGroup-payments-controller
+        - name: controllerDLegerPeers
+          value: paymentscontroller0-payments-controller-0.payments-controller-svc-headless:9878;paymentscontroller1-payments-controller-1.payments-controller-svc-headless:9878;paymentscontroller2-payments-controller-2.payments-controller-svc-headless:9878
+        - name: controllerStorePath
+          value: /root/store
+        - name: BOATHOOK_MEMORY_MIB
+          valueFrom:
+            resourceFieldRef:
+              divisor: 1Mi
+              resource: limits.memory
+        image: apache/rocketmq:5.3.3
+        livenessProbe:
+          failureThreshold: 6
+          periodSeconds: 20
+          tcpSocket:
+            port: controller
+          timeoutSeconds: 5
+        name: controller
+        ports:
+        - containerPort: 9878
+          name: controller
+          protocol: TCP
+        readinessProbe:
+          failureThreshold: 3
+          periodSeconds: 5
+          tcpSocket:
+            port: controller
+          timeoutSeconds: 5
+        resources:
+          limits:
+            memory: 1Gi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        startupProbe:
+          failureThreshold: 300
+          periodSeconds: 2
+          tcpSocket:
+            port: controller
+          timeoutSeconds: 5
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /root/logs
+          name: controller-storage
+          subPath: logs
+        - mountPath: /home/rocketmq/logs
+          name: controller-storage
+          subPath: logs
+        - mountPath: /root/store
+          name: controller-storage
+          subPath: store
+        - mountPath: /home/rocketmq/store
+          name: controller-storage
+          subPath: store
+        - mountPath: /etc/boathook/scripts
+          name: boathook-scripts
+          readOnly: true
+        - mountPath: /tmp
+          name: boathook-tmp
+      enableServiceLinks: false
+      securityContext:
+        fsGroup: 3000
+        fsGroupChangePolicy: OnRootMismatch
+        runAsGroup: 3000
+        runAsNonRoot: true
+        runAsUser: 3000
+        seccompProfile:
+          type: RuntimeDefault
+      topologySpreadConstraints:
+      - labelSelector:
+          matchLabels:
+            app: controller
+            controller_cr: payments-controller
+        maxSkew: 1
+        topologyKey: kubernetes.io/hostname
+        whenUnsatisfiable: ScheduleAnyway
+      - labelSelector:
+          matchLabels:
+            app: controller
+            controller_cr: payments-controller
+        maxSkew: 1
+        topologyKey: topology.kubernetes.io/zone
+        whenUnsatisfiable: ScheduleAnyway
+      volumes:
+      - configMap:
+          name: payments-controller-controller-scripts-7355b377aa
+        name: boathook-scripts
+      - emptyDir: {}
+        name: boathook-tmp
+  updateStrategy:
+    rollingUpdate:
+      partition: 0
+    type: RollingUpdate
+  volumeClaimTemplates:
+  - apiVersion: v1
+    kind: PersistentVolumeClaim
+    metadata:
+      name: controller-storage
+    spec:
+      accessModes:
+      - ReadWriteOnce
+      resources:
+        requests:
+          storage: 4Gi
+      volumeMode: Filesystem
+    status:
+      phase: Pending
+---
+apiVersion: v1
+data:
+  broker.conf: |2+
+
+
+immutable: true
+kind: ConfigMap
+metadata:
+  annotations:
+    boathook/hash: fa0cef9bf2
+  labels:
+    app: broker
+    app.kubernetes.io/component: broker
+    app.kubernetes.io/instance: payments
+    app.kubernetes.io/managed-by: boathook
+    app.kubernetes.io/name: rocketmq
+    app.kubernetes.io/part-of: rocketmq
+    broker_cr: payments
+  name: payments-broker-settings-f4dc6b422a
+  namespace: default
+---
+apiVersion: v1
+data:
+  name-servers: payments-names-0.default.svc:9876;payments-names-1.default.svc:9876
+kind: ConfigMap
+metadata:
+  annotations:
+    boathook/hash: f8c87a3388
+  labels:
+    app: broker
+    app.kubernetes.io/component: broker
+    app.kubernetes.io/instance: payments
+    app.kubernetes.io/managed-by: boathook
+    app.kubernetes.io/name: rocketmq
+    app.kubernetes.io/part-of: rocketmq
+    broker_cr: payments
+  name: payments-broker-state
+  namespace: default
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  annotations:
+    boathook/hash: 3c33b0991f
+  labels:
+    app: broker
+    app.kubernetes.io/component: broker
+    app.kubernetes.io/instance: payments
+    app.kubernetes.io/managed-by: boathook
+    app.kubernetes.io/name: rocketmq
+    app.kubernetes.io/part-of: rocketmq
+    broker_cr: payments
+    broker_group: "0"
+  name: payments-0
+  namespace: default
+spec:
+  minAvailable: 2
+  selector:
+    matchLabels:
+      app: broker
+      broker_cr: payments
+      broker_group: "0"
+  unhealthyPodEvictionPolicy: AlwaysAllow
+---
+apiVersion: apps/v1
+kind: StatefulSet
+metadata:
+  annotations:
+    boathook/defaults: '{"templateVersion":1}'
+    boathook/generation: "1"
+    boathook/hash: 033ea1e18d
+    boathook/template-hash: 8ca4ebf750
+  labels:
+    app: broker
+    app.kubernetes.io/component: broker
+    app.kubernetes.io/instance: payments
+    app.kubernetes.io/managed-by: boathook
+    app.kubernetes.io/name: rocketmq
+    app.kubernetes.io/part-of: rocketmq
+    broker_cr: payments
+    broker_group: "0"
+    broker_replica: "0"
+  name: payments-0-0
+  namespace: default
+spec:
+  minReadySeconds: 30
+  podManagementPolicy: Parallel
+  replicas: 1
+  selector:
+    matchLabels:
+      app: broker
+      broker_cr: payments
+      broker_group: "0"
+      broker_replica: "0"
+  template:
+    metadata:
+      annotations:
+        kubectl.kubernetes.io/default-container: broker
+      labels:
+        app: broker
+        app.kubernetes.io/component: broker
+        app.kubernetes.io/instance: payments
+        app.kubernetes.io/managed-by: boathook
+        app.kubernetes.io/name: rocketmq
+        app.kubernetes.io/part-of: rocketmq
+        app.kubernetes.io/version: 5.3.3
+        broker_cr: payments
+        broker_group: "0"
+        broker_replica: "0"
+    spec:
+      automountServiceAccountToken: false
+      containers:
+      - command:
+        - bash
+        - /etc/boathook/scripts/launch.sh
+        - broker
+        env:
+        - name: NAMESRV_ADDR
+          value: payments-names-0.default.svc:9876;payments-names-1.default.svc:9876
+        - name: BROKER_ID
+          value: "0"
+        - name: BROKER_CLUSTER_NAME
+          value: payments
+        - name: BROKER_NAME
+          value: payments-0
+        - name: POD_IP
+          valueFrom:
+            fieldRef:
+              apiVersion: v1
+              fieldPath: status.podIP
+        - name: BOATHOOK_NAMESRV_ADDR
+          valueFrom:
+            configMapKeyRef:
+              key: name-servers
+              name: payments-broker-state
+              optional: true
+        - name: BOATHOOK_GROUP_STATE
+          valueFrom:
+            configMapKeyRef:
+              key: group.0
+              name: payments-broker-state
+              optional: true
+        - name: enableControllerMode
+          value: "true"
+        - name: controllerAddr
+          value: payments-controller-0.payments-controller-svc-headless:9878;payments-controller-1.payments-controller-svc-headless:9878;payments-controller-2.payments-controller-svc-headless:9878
+        - name: BOATHOOK_MEMORY_MIB
+          valueFrom:
+            resourceFieldRef:
+              divisor: 1Mi
+              resource: limits.memory
+        image: apache/rocketmq:5.3.3
+        livenessProbe:
+          failureThreshold: 6
+          periodSeconds: 20
+          tcpSocket:
+            port: main
+          timeoutSeconds: 5
+        name: broker
+        ports:
+        - containerPort: 10911
+          name: main
+          protocol: TCP
+        - containerPort: 10909
+          name: vip
+          protocol: TCP
+        - containerPort: 10912
+          name: ha
+          protocol: TCP
+        readinessProbe:
+          failureThreshold: 3
+          periodSeconds: 5
+          tcpSocket:
+            port: main
+          timeoutSeconds: 5
+        resources:
+          limits:
+            memory: 4Gi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        startupProbe:
+          exec:
+            command:
+            - bash
+            - /etc/boathook/scripts/started.sh
+          failureThreshold: 2400
+          periodSeconds: 3
+          timeoutSeconds: 90
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /root/logs
+          name: broker-storage
+          subPath: logs/payments-0-master
+        - mountPath: /home/rocketmq/logs
+          name: broker-storage
+          subPath: logs/payments-0-master
+        - mountPath: /root/store
+          name: broker-storage
+          subPath: store/payments-0-master
+        - mountPath: /home/rocketmq/store
+          name: broker-storage
+          subPath: store/payments-0-master
+        - mountPath: /etc/boathook/settings
+          name: boathook-settings
+          readOnly: true
+        - mountPath: /etc/boathook/scripts
+          name: boathook-scripts
+          readOnly: true
+        - mountPath: /tmp
+          name: boathook-tmp
+      dnsPolicy: ClusterFirstWithHostNet
+      enableServiceLinks: false
+      initContainers:
+      - command:
+        - bash
+        - /etc/boathook/scripts/copy-topics.sh
+        env:
+        - name: NAMESRV_ADDR
+          value: payments-names-0.default.svc:9876;payments-names-1.default.svc:9876
+        - name: BROKER_ID
+          value: "0"
+        - name: BROKER_CLUSTER_NAME
+          value: payments
+        - name: BROKER_NAME
+          value: payments-0
+        - name: POD_IP
+          valueFrom:
+            fieldRef:
+              apiVersion: v1
+              fieldPath: status.podIP
+        - name: BOATHOOK_NAMESRV_ADDR
+          valueFrom:
+            configMapKeyRef:
+              key: name-servers
+              name: payments-broker-state
+              optional: true
+        - name: BOATHOOK_GROUP_STATE
+          valueFrom:
+            configMapKeyRef:
+              key: group.0
+              name: payments-broker-state
+              optional: true
+        - name: enableControllerMode
+          value: "true"
+        - name: controllerAddr
+          value: payments-controller-0.payments-controller-svc-headless:9878;payments-controller-1.payments-controller-svc-headless:9878;payments-controller-2.payments-controller-svc-headless:9878
+        - name: BOATHOOK_MEMORY_MIB
+          valueFrom:
+            resourceFieldRef:
+              divisor: 1Mi
+              resource: limits.memory
+        - name: BOATHOOK_PREFERRED_GROUP
+          valueFrom:
+            configMapKeyRef:
+              key: preferred-group
+              name: payments-broker-state
+              optional: true
+        image: apache/rocketmq:5.3.3
+        name: copy-topics
+        resources:
+          limits:
+            memory: 4Gi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        volumeMounts:
+        - mountPath: /root/logs
+          name: broker-storage
+          subPath: logs/payments-0-master
+        - mountPath: /home/rocketmq/logs
+          name: broker-storage
+          subPath: logs/payments-0-master
+        - mountPath: /root/store
+          name: broker-storage
+          subPath: store/payments-0-master
+        - mountPath: /home/rocketmq/store
+          name: broker-storage
+          subPath: store/payments-0-master
+        - mountPath: /etc/boathook/settings
+          name: boathook-settings
+          readOnly: true
+        - mountPath: /etc/boathook/scripts
+          name: boathook-scripts
+          readOnly: true
+        - mountPath: /tmp
+          name: boathook-tmp
+      securityContext:
+        fsGroup: 3000
+        fsGroupChangePolicy: OnRootMismatch
+        runAsGroup: 3000
+        runAsNonRoot: true
+        runAsUser: 3000
+        seccompProfile:
+          type: RuntimeDefault
+      terminationGracePeriodSeconds: 120
+      topologySpreadConstraints:
+      - labelSelector:
+          matchLabels:
+            app: broker
+            broker_cr: payments
+            broker_group: "0"
+        maxSkew: 1
+        topologyKey: kubernetes.io/hostname
+        whenUnsatisfiable: ScheduleAnyway
+      - labelSelector:
+          matchLabels:
+            app: broker
+            broker_cr: payments
+            broker_group: "0"
+        maxSkew: 1
+        topologyKey: topology.kubernetes.io/zone
+        whenUnsatisfiable: ScheduleAnyway
+      volumes:
+      - configMap:
+          name: payments-broker-scripts-e563a71742
+        name: boathook-scripts
+      - emptyDir: {}
+        name: boathook-tmp
+      - configMap:
+          name: payments-broker-settings-f4dc6b422a
+        name: boathook-settings
+  updateStrategy:
+    rollingUpdate:
+      partition: 0
+    type: RollingUpdate
+  volumeClaimTemplates:
+  - apiVersion: v1
+    kind: PersistentVolumeClaim
+    metadata:
+      name: broker-storage
+    spec:
+      accessModes:
+      - ReadWriteOnce
+      resources:
+        requests:
+          storage: 20Gi
+      volumeMode: Filesystem
+    status:
+      phase: Pending
+---
+apiVersion: apps/v1
+kind: StatefulSet
+metadata:
+  annotations:
+    boathook/defaults: '{"templateVersion":1}'
+    boathook/generation: "1"
+    boathook/hash: 97e82dbcba
+    boathook/template-hash: 1f03e66f77
+  labels:
+    app: broker
+    app.kubernetes.io/component: broker
+    app.kubernetes.io/instance: payments
+    app.kubernetes.io/managed-by: boathook
+    app.kubernetes.io/name: rocketmq
+    app.kubernetes.io/part-of: rocketmq
+    broker_cr: payments
+    broker_group: "0"
+    broker_replica: "1"
+  name: payments-0-1
+  namespace: default
+spec:
+  minReadySeconds: 30
+  podManagementPolicy: Parallel
+  replicas: 1
+  selector:
+    matchLabels:
+      app: broker
+      broker_cr: payments
+      broker_group: "0"
+      broker_replica: "1"
+  template:
+    metadata:
+      annotations:
+        kubectl.kubernetes.io/default-container: broker
+      labels:
+        app: broker
+        app.kubernetes.io/component: broker
+        app.kubernetes.io/instance: payments
+        app.kubernetes.io/managed-by: boathook
+        app.kubernetes.io/name: rocketmq
+        app.kubernetes.io/part-of: rocketmq
+        app.kubernetes.io/version: 5.3.3
+        broker_cr: payments
+        broker_group: "0"
+        broker_replica: "1"
+    spec:
+      automountServiceAccountToken: false
+      containers:
+      - command:
+        - bash
+        - /etc/boathook/scripts/launch.sh
+        - broker
+        env:
+        - name: NAMESRV_ADDR
+          value: payments-names-0.default.svc:9876;payments-names-1.default.svc:9876
+        - name: BROKER_ID
+          value: "1"
+        - name: BROKER_CLUSTER_NAME
+          value: payments
+        - name: BROKER_NAME
+          value: payments-0
+        - name: POD_IP
+          valueFrom:
+            fieldRef:
+              apiVersion: v1
+              fieldPath: status.podIP
+        - name: BOATHOOK_NAMESRV_ADDR
+          valueFrom:
+            configMapKeyRef:
+              key: name-servers
+              name: payments-broker-state
+              optional: true
+        - name: BOATHOOK_GROUP_STATE
+          valueFrom:
+            configMapKeyRef:
+              key: group.0
+              name: payments-broker-state
+              optional: true
+        - name: enableControllerMode
+          value: "true"
+        - name: controllerAddr
+          value: payments-controller-0.payments-controller-svc-headless:9878;payments-controller-1.payments-controller-svc-headless:9878;payments-controller-2.payments-controller-svc-headless:9878
+        - name: BOATHOOK_MEMORY_MIB
+          valueFrom:
+            resourceFieldRef:
+              divisor: 1Mi
+              resource: limits.memory
+        image: apache/rocketmq:5.3.3
+        livenessProbe:
+          failureThreshold: 6
+          periodSeconds: 20
+          tcpSocket:
+            port: main
+          timeoutSeconds: 5
+        name: broker
+        ports:
+        - containerPort: 10911
+          name: main
+          protocol: TCP
+        - containerPort: 10909
+          name: vip
+          protocol: TCP
+        - containerPort: 10912
+          name: ha
+          protocol: TCP
+        readinessProbe:
+          failureThreshold: 3
+          periodSeconds: 5
+          tcpSocket:
+            port: main
+          timeoutSeconds: 5
+        resources:
+          limits:
+            memory: 4Gi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        startupProbe:
+          exec:
+            command:
+            - bash
+            - /etc/boathook/scripts/started.sh
+          failureThreshold: 2400
+          periodSeconds: 3
+          timeoutSeconds: 90
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /root/logs
+          name: broker-storage
+          subPath: logs/payments-0-replica-1
+        - mountPath: /home/rocketmq/logs
+          name: broker-storage
+          subPath: logs/payments-0-replica-1
+        - mountPath: /root/store
+          name: broker-storage
+          subPath: store/payments-0-replica-1
+        - mountPath: /home/rocketmq/store
+          name: broker-storage
+          subPath: store/payments-0-replica-1
+        - mountPath: /etc/boathook/settings
+          name: boathook-settings
+          readOnly: true
+        - mountPath: /etc/boathook/scripts
+          name: boathook-scripts
+          readOnly: true
+        - mountPath: /tmp
+          name: boathook-tmp
+      dnsPolicy: ClusterFirstWithHostNet
+      enableServiceLinks: false
+      initContainers:
+      - command:
+        - bash
+        - /etc/boathook/scripts/copy-topics.sh
+        env:
+        - name: NAMESRV_ADDR
+          value: payments-names-0.default.svc:9876;payments-names-1.default.svc:9876
+        - name: BROKER_ID
+          value: "1"
+        - name: BROKER_CLUSTER_NAME
+          value: payments
+        - name: BROKER_NAME
+          value: payments-0
+        - name: POD_IP
+          valueFrom:
+            fieldRef:
+              apiVersion: v1
+              fieldPath: status.podIP
+        - name: BOATHOOK_NAMESRV_ADDR
+          valueFrom:
+            configMapKeyRef:
+              key: name-servers
+              name: payments-broker-state
+              optional: true
+        - name: BOATHOOK_GROUP_STATE
+          valueFrom:
+            configMapKeyRef:
+              key: group.0
+              name: payments-broker-state
+              optional: true
+        - name: enableControllerMode
+          value: "true"
+        - name: controllerAddr
+          value: payments-controller-0.payments-controller-svc-headless:9878;payments-controller-1.payments-controller-svc-headless:9878;payments-controller-2.payments-controller-svc-headless:9878
+        - name: BOATHOOK_MEMORY_MIB
+          valueFrom:
+            resourceFieldRef:
+              divisor: 1Mi
+              resource: limits.memory
+        - name: BOATHOOK_PREFERRED_GROUP
+          valueFrom:
+            configMapKeyRef:
+              key: preferred-group
+              name: payments-broker-state
+              optional: true
+        image: apache/rocketmq:5.3.3
+        name: copy-topics
+        resources:
+          limits:
+            memory: 4Gi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        volumeMounts:
+        - mountPath: /root/logs
+          name: broker-storage
+          subPath: logs/payments-0-replica-1
+        - mountPath: /home/rocketmq/logs
+          name: broker-storage
+          subPath: logs/payments-0-replica-1
+        - mountPath: /root/store
+          name: broker-storage
+          subPath: store/payments-0-replica-1
+        - mountPath: /home/rocketmq/store
+          name: broker-storage
+          subPath: store/payments-0-replica-1
+        - mountPath: /etc/boathook/settings
+          name: boathook-settings
+          readOnly: true
+        - mountPath: /etc/boathook/scripts
+          name: boathook-scripts
+          readOnly: true
+        - mountPath: /tmp
+          name: boathook-tmp
+      securityContext:
+        fsGroup: 3000
+        fsGroupChangePolicy: OnRootMismatch
+        runAsGroup: 3000
+        runAsNonRoot: true
+        runAsUser: 3000
+        seccompProfile:
+          type: RuntimeDefault
+      terminationGracePeriodSeconds: 120
+      topologySpreadConstraints:
+      - labelSelector:
+          matchLabels:
+            app: broker
+            broker_cr: payments
+            broker_group: "0"
+        maxSkew: 1
+        topologyKey: kubernetes.io/hostname
+        whenUnsatisfiable: ScheduleAnyway
+      - labelSelector:
+          matchLabels:
+            app: broker
+            broker_cr: payments
+            broker_group: "0"
+        maxSkew: 1
+        topologyKey: topology.kubernetes.io/zone
+        whenUnsatisfiable: ScheduleAnyway
+      volumes:
+      - configMap:
+          name: payments-broker-scripts-e563a71742
+        name: boathook-scripts
+      - emptyDir: {}
+        name: boathook-tmp
+      - configMap:
+          name: payments-broker-settings-f4dc6b422a
+        name: boathook-settings
+  updateStrategy:
+    rollingUpdate:
+      partition: 0
+    type: RollingUpdate
+  volumeClaimTemplates:
+  - apiVersion: v1
+    kind: PersistentVolumeClaim
+    metadata:
+      name: broker-storage
+    spec:
+      accessModes:
+      - ReadWriteOnce
+      resources:
+        requests:
+          storage: 20Gi
+      volumeMode: Filesystem
+    status:
+      phase: Pending
+---
+apiVersion: apps/v1
+kind: StatefulSet
+metadata:
+  annotations:
+    boathook/defaults: '{"templateVersion":1}'
+    boathook/generation: "1"
+    boathook/hash: 33bf2cb141
+    boathook/template-hash: 495283a0c8
+  labels:
+    app: broker
+    app.kubernetes.io/component: broker
+    app.kubernetes.io/instance: payments
+    app.kubernetes.io/managed-by: boathook
+    app.kubernetes.io/name: rocketmq
+    app.kubernetes.io/part-of: rocketmq
+    broker_cr: payments
+    broker_group: "0"
+    broker_replica: "2"
+  name: payments-0-2
+  namespace: default
+spec:
+  minReadySeconds: 30
+  podManagementPolicy: Parallel
+  replicas: 1
+  selector:
+    matchLabels:
+      app: broker
+      broker_cr: payments
+      broker_group: "0"
+      broker_replica: "2"
+  template:
+    metadata:
+      annotations:
+        kubectl.kubernetes.io/default-container: broker
+      labels:
+        app: broker
+        app.kubernetes.io/component: broker
+        app.kubernetes.io/instance: payments
+        app.kubernetes.io/managed-by: boathook
+        app.kubernetes.io/name: rocketmq
+        app.kubernetes.io/part-of: rocketmq
+        app.kubernetes.io/version: 5.3.3
+        broker_cr: payments
+        broker_group: "0"
+        broker_replica: "2"
+    spec:
+      automountServiceAccountToken: false
+      containers:
+      - command:
+        - bash
+        - /etc/boathook/scripts/launch.sh
+        - broker
+        env:
+        - name: NAMESRV_ADDR
+          value: payments-names-0.default.svc:9876;payments-names-1.default.svc:9876
+        - name: BROKER_ID
+          value: "2"
+        - name: BROKER_CLUSTER_NAME
+          value: payments
+        - name: BROKER_NAME
+          value: payments-0
+        - name: POD_IP
+          valueFrom:
+            fieldRef:
+              apiVersion: v1
+              fieldPath: status.podIP
+        - name: BOATHOOK_NAMESRV_ADDR
+          valueFrom:
+            configMapKeyRef:
+              key: name-servers
+              name: payments-broker-state
+              optional: true
+        - name: BOATHOOK_GROUP_STATE
+          valueFrom:
+            configMapKeyRef:
+              key: group.0
+              name: payments-broker-state
+              optional: true
+        - name: enableControllerMode
+          value: "true"
+        - name: controllerAddr
+          value: payments-controller-0.payments-controller-svc-headless:9878;payments-controller-1.payments-controller-svc-headless:9878;payments-controller-2.payments-controller-svc-headless:9878
+        - name: BOATHOOK_MEMORY_MIB
+          valueFrom:
+            resourceFieldRef:
+              divisor: 1Mi
+              resource: limits.memory
+        image: apache/rocketmq:5.3.3
+        livenessProbe:
+          failureThreshold: 6
+          periodSeconds: 20
+          tcpSocket:
+            port: main
+          timeoutSeconds: 5
+        name: broker
+        ports:
+        - containerPort: 10911
+          name: main
+          protocol: TCP
+        - containerPort: 10909
+          name: vip
+          protocol: TCP
+        - containerPort: 10912
+          name: ha
+          protocol: TCP
+        readinessProbe:
+          failureThreshold: 3
+          periodSeconds: 5
+          tcpSocket:
+            port: main
+          timeoutSeconds: 5
+        resources:
+          limits:
+            memory: 4Gi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        startupProbe:
+          exec:
+            command:
+            - bash
+            - /etc/boathook/scripts/started.sh
+          failureThreshold: 2400
+          periodSeconds: 3
+          timeoutSeconds: 90
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /root/logs
+          name: broker-storage
+          subPath: logs/payments-0-replica-2
+        - mountPath: /home/rocketmq/logs
+          name: broker-storage
+          subPath: logs/payments-0-replica-2
+        - mountPath: /root/store
+          name: broker-storage
+          subPath: store/payments-0-replica-2
+        - mountPath: /home/rocketmq/store
+          name: broker-storage
+          subPath: store/payments-0-replica-2
+        - mountPath: /etc/boathook/settings
+          name: boathook-settings
+          readOnly: true
+        - mountPath: /etc/boathook/scripts
+          name: boathook-scripts
+          readOnly: true
+        - mountPath: /tmp
+          name: boathook-tmp
+      dnsPolicy: ClusterFirstWithHostNet
+      enableServiceLinks: false
+      initContainers:
+      - command:
+        - bash
+        - /etc/boathook/scripts/copy-topics.sh
+        env:
+        - name: NAMESRV_ADDR
+          value: payments-names-0.default.svc:9876;payments-names-1.default.svc:9876
+        - name: BROKER_ID
+          value: "2"
+        - name: BROKER_CLUSTER_NAME
+          value: payments
+        - name: BROKER_NAME
+          value: payments-0
+        - name: POD_IP
+          valueFrom:
+            fieldRef:
+              apiVersion: v1
+              fieldPath: status.podIP
+        - name: BOATHOOK_NAMESRV_ADDR
+          valueFrom:
+            configMapKeyRef:
+              key: name-servers
+              name: payments-broker-state
+              optional: true
+        - name: BOATHOOK_GROUP_STATE
+          valueFrom:
+            configMapKeyRef:
+              key: group.0
+              name: payments-broker-state
+              optional: true
+        - name: enableControllerMode
+          value: "true"
+        - name: controllerAddr
+          value: payments-controller-0.payments-controller-svc-headless:9878;payments-controller-1.payments-controller-svc-headless:9878;payments-controller-2.payments-controller-svc-headless:9878
+        - name: BOATHOOK_MEMORY_MIB
+          valueFrom:
+            resourceFieldRef:
+              divisor: 1Mi
+              resource: limits.memory
+        - name: BOATHOOK_PREFERRED_GROUP
+          valueFrom:
+            configMapKeyRef:
+              key: preferred-group
+              name: payments-broker-state
+              optional: true
+        image: apache/rocketmq:5.3.3
+        name: copy-topics
+        resources:
+          limits:
+            memory: 4Gi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        volumeMounts:
+        - mountPath: /root/logs
+          name: broker-storage
+          subPath: logs/payments-0-replica-2
+        - mountPath: /home/rocketmq/logs
+          name: broker-storage
+          subPath: logs/payments-0-replica-2
+        - mountPath: /root/store
+          name: broker-storage
+          subPath: store/payments-0-replica-2
+        - mountPath: /home/rocketmq/store
+          name: broker-storage
+          subPath: store/payments-0-replica-2
+        - mountPath: /etc/boathook/settings
+          name: boathook-settings
+          readOnly: true
+        - mountPath: /etc/boathook/scripts
+          name: boathook-scripts
+          readOnly: true
+        - mountPath: /tmp
+          name: boathook-tmp
+      securityContext:
+        fsGroup: 3000
+        fsGroupChangePolicy: OnRootMismatch
+        runAsGroup: 3000
+        runAsNonRoot: true
+        runAsUser: 3000
+        seccompProfile:
+          type: RuntimeDefault
+      terminationGracePeriodSeconds: 120
+      topologySpreadConstraints:
+      - labelSelector:
+          matchLabels:
+            app: broker
+            broker_cr: payments
+            broker_group: "0"
+        maxSkew: 1
+        topologyKey: kubernetes.io/hostname
+        whenUnsatisfiable: ScheduleAnyway
+      - labelSelector:
+          matchLabels:
+            app: broker
+            broker_cr: payments
+            broker_group: "0"
+        maxSkew: 1
+        topologyKey: topology.kubernetes.io/zone
+        whenUnsatisfiable: ScheduleAnyway
+      volumes:
+      - configMap:
+          name: payments-broker-scripts-e563a71742
+        name: boathook-scripts
+      - emptyDir: {}
+        name: boathook-tmp
+      - configMap:
+          name: payments-broker-settings-f4dc6b422a
+        name: boathook-settings
+  updateStrategy:
+    rollingUpdate:
+      partition: 0
+    type: RollingUpdate
+  volumeClaimTemplates:
+  - apiVersion: v1
+    kind: PersistentVolumeClaim
+    metadata:
+      name: broker-storage
+    spec:
+      accessModes:
+      - ReadWriteOnce
+      resources:
+        requests:
+          storage: 20Gi
+      volumeMode: Filesystem
+    status:
+      phase: Pending
