@@ -1,0 +1,118 @@
+package shardingsphere
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"boathook/sync/engine"
+)
+
+var configNamePath = field.NewPath("spec", "proxyConfigName")
+
+// confFolder returns the files that the pods mount, by name. The error is for
+// Goal to return.
+func (p *proxy) confFolder() (map[string][]byte, error) {
+	v, read := parseVersion(p.spec.Version), p.folderFromConfigMap
+	if p.in.Related(p.api.configs, p.spec.ProxyConfigName) != nil {
+		read = p.folderFromConfig
+	}
+	folder, err := read(v)
+	if err != nil {
+		return nil, err
+	}
+	if problem := sizeProblem(folder); problem != "" {
+		return nil, p.refuseConfig(problem)
+	}
+	if _, given := folder[loggingFileName]; !given && v.before(sinceBuiltInLogging) {
+		folder[loggingFileName] = []byte(consoleLogging)
+	}
+	return folder, nil
+}
+
+// resolvedConfig returns what the named config resource last accepted, or nil.
+func (p *proxy) resolvedConfig() *resolvedConfig {
+	config := p.in.Related(p.api.configs, p.spec.ProxyConfigName)
+	secret := p.in.Related(engine.Secrets, resolvedSecretName(p.spec.ProxyConfigName))
+	if config == nil || secret == nil {
+		return nil
+	}
+	// The other API group may have a config of the same name.
+	if owner := secret.Controller(); owner != nil && owner.UID != config.UID {
+		return nil
+	}
+	return readResolved(secret)
+}
+
+func (p *proxy) folderFromConfig(v version) (map[string][]byte, error) {
+	config := p.resolvedConfig()
+	if config == nil {
+		wait := engine.Missing(p.api.configs, p.spec.ProxyConfigName, configNamePath)
+		wait.Message = fmt.Sprintf("%s: %s %q has not been accepted yet", configNamePath, p.api.configs.Kind, p.spec.ProxyConfigName)
+		wait.Remedy = "Its own status says why"
+		return nil, wait
+	}
+	if err := config.checkVersion(v); err != nil {
+		return nil, p.refuseConfig(fmt.Sprintf("does not suit version %s: %v", p.spec.Version, err))
+	}
+	return config.confFolder(v)
+}
+
+// folderFromConfigMap copies a hand-made ConfigMap. Mounted directly, an edit
+// would reach whichever pod happened to restart, and no other.
+func (p *proxy) folderFromConfigMap(v version) (map[string][]byte, error) {
+	configMap := p.in.Related(engine.ConfigMaps, p.spec.ProxyConfigName)
+	if configMap == nil || p.leftByOperator(configMap) {
+		wait := engine.Missing(p.api.configs, p.spec.ProxyConfigName, configNamePath)
+		wait.Message += ", and neither does a ConfigMap of that name"
+		return nil, wait
+	}
+	var content struct {
+		Data       map[string]string `json:"data"`
+		BinaryData map[string][]byte `json:"binaryData"`
+	}
+	if err := configMap.Decode(&content); err != nil {
+		return nil, err
+	}
+	folder := make(map[string][]byte, len(content.Data)+len(content.BinaryData))
+	maps.Copy(folder, content.BinaryData)
+	for name, text := range content.Data {
+		folder[name] = []byte(text)
+	}
+	if problem := handMadeProblem(folder, v); problem != "" {
+		return nil, p.refuseConfig("the ConfigMap's " + problem)
+	}
+	return folder, nil
+}
+
+// leftByOperator reports whether the original operator made a ConfigMap for a
+// config resource. It outlives that by a moment, with passwords long replaced.
+func (p *proxy) leftByOperator(configMap *engine.Object) bool {
+	owner := configMap.Controller()
+	return owner != nil && owner.Kind == p.api.configs.Kind
+}
+
+func handMadeProblem(folder map[string][]byte, v version) string {
+	main := serverFileName
+	if _, found := folder[globalFileName]; found && !v.before(sinceDatabaseFiles) {
+		main = globalFileName
+	}
+	if len(folder[main]) == 0 {
+		return fmt.Sprintf("%s is missing or empty (%s is read in its place from version 5.5.0)", main, globalFileName)
+	}
+	for _, name := range slices.Sorted(maps.Keys(folder)) {
+		if name != main && !ruleFilePattern.MatchString(name) {
+			continue
+		}
+		if problem := yamlProblem(folder[name]); problem != "" {
+			return name + " " + problem
+		}
+	}
+	return ""
+}
+
+func (p *proxy) refuseConfig(detail string) error {
+	return engine.Refuse(field.Invalid(configNamePath, p.spec.ProxyConfigName, detail))
+}

@@ -1,0 +1,130 @@
+package shardingsphere
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"boathook/sync/engine"
+)
+
+// The conditions that stand beside the common ones. The first three are the
+// original operator's.
+const (
+	// ConditionInitialized is true while the Deployment and the Service exist,
+	// and no pod has failed to fetch its driver.
+	ConditionInitialized = "Initialized"
+	// ConditionStarted is true while every pod is running, ready or not.
+	ConditionStarted = "Started"
+	// ConditionUnknown is present while replicas are unready and a pod has
+	// restarted more than five times.
+	ConditionUnknown = "Unknown"
+	// ConditionRegistryOverridesConfig is present while users, props and rules
+	// that the registry has stored win over those of the config.
+	ConditionRegistryOverridesConfig = "RegistryOverridesConfig"
+)
+
+// The reasons of those conditions.
+const (
+	ReasonChildrenExist       = "ChildrenExist"
+	ReasonChildMissing        = "ChildMissing"
+	ReasonInitContainerFailed = "InitContainerFailed"
+	ReasonPodsRunning         = "PodsRunning"
+	ReasonPodsNotRunning      = "PodsNotRunning"
+	ReasonRestarting          = "Restarting"
+	ReasonClusterMode         = "ClusterMode"
+)
+
+// toleratedRestarts is the original operator's threshold for ConditionUnknown.
+const toleratedRestarts = 5
+
+// Status implements engine.Application.
+func (p *proxy) Status(report *engine.Report) ProxyStatus {
+	status := ProxyStatus{Phase: PhaseNotReady, Selector: p.id.SelectorString()}
+	var pods []*engine.Pod
+	var wanted int32
+	if deployment := p.in.Workload(engine.Deployments, p.in.Parent.Name); deployment != nil {
+		// A Deployment's counts leave out terminating pods.
+		status.Replicas, status.ReadyNodes = deployment.Status.Replicas, deployment.Status.ReadyReplicas
+		pods, wanted = slices.DeleteFunc(slices.Clone(deployment.Pods), (*engine.Pod).Terminating), deployment.Spec.Replicas
+	}
+	if report.Ready() && status.ReadyNodes > 0 {
+		status.Phase = PhaseReady
+	}
+	status.Status = report.Status(slices.Concat(
+		[]metav1.Condition{p.initialized(pods), started(pods, wanted)},
+		restartConditions(pods, wanted),
+		registryConditions(p.resolvedConfig(), parseVersion(p.spec.Version)),
+	)...)
+	return status
+}
+
+func condition(conditionType string, status metav1.ConditionStatus, reason, message string) metav1.Condition {
+	return metav1.Condition{Type: conditionType, Status: status, Reason: reason, Message: message}
+}
+
+func (p *proxy) initialized(pods []*engine.Pod) metav1.Condition {
+	for _, resource := range []engine.Resource{engine.Deployments, engine.Services} {
+		if p.in.Child(resource, p.in.Parent.Name) == nil {
+			return condition(ConditionInitialized, metav1.ConditionFalse, ReasonChildMissing, "The "+resource.Kind+" does not exist")
+		}
+	}
+	for _, pod := range pods {
+		for _, container := range pod.InitContainers {
+			// While it tries again, only its last state tells of the failure.
+			if exit := cmp.Or(container.State.Terminated, container.LastState.Terminated); !container.Ready && exit != nil && exit.ExitCode != 0 {
+				why := cmp.Or(strings.TrimSpace(exit.Message), fmt.Sprintf("exit code %d", exit.ExitCode))
+				return condition(ConditionInitialized, metav1.ConditionFalse, ReasonInitContainerFailed,
+					fmt.Sprintf("Pod %s, container %s: %s", pod.Name, container.Name, why))
+			}
+		}
+	}
+	return condition(ConditionInitialized, metav1.ConditionTrue, ReasonChildrenExist, "The Deployment and the Service exist")
+}
+
+func started(pods []*engine.Pod, wanted int32) metav1.Condition {
+	running := 0
+	for _, pod := range pods {
+		if pod.Phase == corev1.PodRunning {
+			running++
+		}
+	}
+	if all := max(len(pods), int(wanted)); running < all || all == 0 {
+		return condition(ConditionStarted, metav1.ConditionFalse, ReasonPodsNotRunning, fmt.Sprintf("%d of %d pods are running", running, all))
+	}
+	return condition(ConditionStarted, metav1.ConditionTrue, ReasonPodsRunning, "All pods are running")
+}
+
+// restartConditions needs an unready replica as well as restarts, because a
+// pod's count never falls and recovery must clear the condition.
+func restartConditions(pods []*engine.Pod, wanted int32) []metav1.Condition {
+	if len(pods) >= int(wanted) && !slices.ContainsFunc(pods, func(pod *engine.Pod) bool { return !pod.Ready() }) {
+		return nil
+	}
+	for _, pod := range pods {
+		for _, container := range slices.Concat(pod.InitContainers, pod.Containers) {
+			if container.RestartCount > toleratedRestarts {
+				return []metav1.Condition{condition(ConditionUnknown, metav1.ConditionTrue, ReasonRestarting,
+					fmt.Sprintf("Pod %s, container %s has restarted more than %d times", pod.Name, container.Name, toleratedRestarts))}
+			}
+		}
+	}
+	return nil
+}
+
+// registryConditions warns that an edit which rolls the pods may change nothing.
+func registryConditions(config *resolvedConfig, v version) []metav1.Condition {
+	if config == nil || config.Mode.Type != ModeCluster || config.overwrites(v) {
+		return nil
+	}
+	remedy := "set mode.overwrite to true, which also replaces rules made with DistSQL"
+	if !v.before(sinceNoOverwrite) {
+		remedy = "use a new or emptied registry namespace, which also loses the stored rules (mode.overwrite has no effect from version 5.2.1)"
+	}
+	return []metav1.Condition{condition(ConditionRegistryOverridesConfig, metav1.ConditionTrue, ReasonClusterMode,
+		"Once the registry has stored users, props and rules, proxies prefer them to the config, even after a restart. To change a password, "+remedy)}
+}
