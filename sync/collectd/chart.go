@@ -1,0 +1,108 @@
+package collectd
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"boathook/sync/engine"
+)
+
+// The original operator creates nothing. Its agents come from a Helm chart, and
+// it finds them by the label app=collectd.
+
+const originalFinalizer = "finalizer.collectd.onap.org"
+
+func fromChart(object *engine.Object) bool {
+	switch {
+	case object.Controller() != nil || engine.IsOwn(object):
+		return false
+	case engine.Services.Is(object):
+		return object.Name == serviceName
+	}
+	return object.Labels["app"] == application && (engine.DaemonSets.Is(object) || configText(object) != "")
+}
+
+func isOfChart(_, object *engine.Object) bool { return fromChart(object) }
+
+func configText(object *engine.Object) string {
+	var content struct {
+		Data map[string]string `json:"data"`
+	}
+	if !engine.ConfigMaps.Is(object) || object.Decode(&content) != nil {
+		return ""
+	}
+	return content.Data[configKey]
+}
+
+// succeedChart describes the chart's agents as a CollectdGlobal.
+func succeedChart(objects []*engine.Object) *engine.Succession {
+	var agents appsv1.DaemonSet
+	i := slices.IndexFunc(objects, func(o *engine.Object) bool { return engine.DaemonSets.Is(o) && fromChart(o) })
+	if i < 0 || objects[i].Decode(&agents) != nil || len(agents.Spec.Template.Spec.Containers) == 0 {
+		return nil
+	}
+	spec := specOf(&agents.Spec.Template.Spec)
+	succession := &engine.Succession{Name: strings.TrimSuffix(agents.Name, agentsSuffix), Spec: spec}
+	if existing, _ := leader(slices.DeleteFunc(slices.Clone(objects), func(o *engine.Object) bool { return !globals.Is(o) })); existing != nil {
+		succession.Name = existing.Name
+	} else {
+		spec.GlobalOptions = "# None.\n" // The original's CRD requires the field.
+	}
+	if lost := pluginsWithoutResource(objects); len(lost) > 0 {
+		succession.Notes = []string{"The agents' present file loads plugins that no CollectdPlugin names, and will lose them: " + strings.Join(lost, ", ")}
+	}
+	return succession
+}
+
+func specOf(pod *corev1.PodSpec) *GlobalSpec {
+	agent := &pod.Containers[0]
+	spec := &GlobalSpec{Image: agent.Image, Resources: agent.Resources, HostNetwork: pod.HostNetwork}
+	if security := agent.SecurityContext; security != nil && security.Privileged != nil {
+		spec.Privileged = *security.Privileged
+	}
+	for _, mount := range agent.VolumeMounts {
+		if i := slices.IndexFunc(pod.Volumes, func(v corev1.Volume) bool { return v.Name == mount.Name && v.HostPath != nil }); i >= 0 {
+			spec.HostMounts = append(spec.HostMounts, HostMount{HostPath: pod.Volumes[i].HostPath.Path, MountPath: mount.MountPath, Writable: !mount.ReadOnly})
+		}
+	}
+	placement := corev1.PodTemplateSpec{Spec: corev1.PodSpec{
+		NodeSelector: pod.NodeSelector, Affinity: pod.Affinity, Tolerations: pod.Tolerations, HostPID: pod.HostPID,
+		PriorityClassName: pod.PriorityClassName, ImagePullSecrets: pod.ImagePullSecrets, ServiceAccountName: pod.ServiceAccountName,
+	}}
+	if patch, err := engine.Encode(placement); err == nil && string(patch) != "{}" {
+		spec.PodTemplate = &runtime.RawExtension{Raw: patch}
+	}
+	return spec
+}
+
+var loadsPlugin = regexp.MustCompile(`(?im)^\s*<?LoadPlugin\s+"?(\w+)`)
+
+func pluginsWithoutResource(objects []*engine.Object) []string {
+	loaded, kept := map[string]bool{}, []string{"write_prometheus"}
+	namesIn := func(text string) (names []string) {
+		for _, match := range loadsPlugin.FindAllStringSubmatch(strings.ToLower(text), -1) {
+			names = append(names, match[1])
+		}
+		return names
+	}
+	for _, object := range objects {
+		var spec struct {
+			PluginSpec
+			GlobalOptions string `json:"globalOptions"`
+		}
+		if (plugins.Is(object) || globals.Is(object)) && object.DecodeSpec(&spec) == nil {
+			kept = append(append(kept, strings.ToLower(spec.PluginName)), namesIn(spec.PluginConf+"\n"+spec.GlobalOptions)...)
+		} else if fromChart(object) {
+			for _, name := range namesIn(configText(object)) {
+				loaded[name] = true
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(loaded)), func(name string) bool { return slices.Contains(kept, name) })
+}

@@ -1,0 +1,240 @@
+package collectd
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"boathook/sync/engine"
+)
+
+// global is one sync of a CollectdGlobal.
+type global struct {
+	*engine.Input
+	spec  *GlobalSpec
+	fleet *fleet
+	// rival is the CollectdGlobal that runs the agents, if that is another.
+	rival *engine.Object
+
+	// options is the CollectdGlobal's own share of the file, or nil if it has none.
+	options      *section
+	optionsFault *field.Error
+	rulings      []ruling
+
+	optionsWarnings, fileWarnings []string
+}
+
+// newGlobal judges the plugins even if there will be no goal, so that their status stays true.
+func newGlobal(in *engine.Input, spec *GlobalSpec) *global {
+	g := &global{Input: in, spec: spec, fleet: observeFleet(in), rival: findRival(in)}
+	if g.rival != nil {
+		return g
+	}
+	options, fault := globalFragment(spec.GlobalOptions)
+	g.optionsFault, g.optionsWarnings = fault, options.warnings
+	if !options.empty {
+		g.options = &section{kind: globalKind, resource: in.Parent.Name, plugin: globalPlugin, text: options.text}
+	}
+	if g.options.storedBytes() > maxStoredBytes {
+		g.optionsFault = invalidText("globalOptions", errNoRoom)
+	}
+	g.rulings = judge(candidates(in), g.options, g.fleet.lastAccepted())
+	return g
+}
+
+func candidates(in *engine.Input) []candidate {
+	var list []candidate
+	for _, object := range in.AllRelated(plugins) {
+		c := candidate{name: object.Name, created: object.CreationTimestamp, deleting: object.Terminating(), paused: isPaused(object)}
+		if object.DecodeSpec(&c.spec) != nil {
+			c.spec = PluginSpec{} // Broken like any other. Its own sync names the field.
+		}
+		list = append(list, c)
+	}
+	return list
+}
+
+// isPaused takes a misspelt pause for a pause, as the engine does.
+func isPaused(object *engine.Object) bool {
+	text := object.Annotations[engine.PausedAnnotation]
+	paused, err := strconv.ParseBool(text)
+	return paused || err != nil && text != ""
+}
+
+// Goal returns the configuration, the agents and their Service.
+func (g *global) Goal(defaults engine.Defaults) (*engine.Goal, error) {
+	if g.rival != nil {
+		return nil, &engine.Wait{
+			Reason:  ReasonSuperseded,
+			Message: fmt.Sprintf("%s runs the agents of this namespace", g.rival),
+			Remedy:  "Edit that one, and delete this one",
+		}
+	}
+	errs := g.spec.validate()
+	if g.optionsFault != nil {
+		errs = append(errs, g.optionsFault)
+	}
+	if err := engine.Refuse(errs...); err != nil {
+		return nil, err
+	}
+	assembled, err := assemble(g.sections())
+	if err != nil {
+		return nil, &engine.Wait{Reason: engine.ReasonInvalidSpec, Message: err.Error(), Remedy: "Correct or delete the broken plugins"}
+	}
+	types, err := g.typesFiles(assembled.typesPaths)
+	if err != nil {
+		return nil, err
+	}
+	g.fileWarnings = types.warnings
+	if assembled.boundToHost {
+		g.fileWarnings = append(g.fileWarnings, "the exporter has a Host, which the kubelet may not reach, so the agents have no readiness check")
+	}
+	children, err := builder{
+		Identity: identity(g.Parent.Name),
+		spec:     g.spec,
+		fleet:    g.fleet,
+		image:    cmp.Or(g.spec.Image, defaults.Images[application]),
+		file:     assembled,
+		types:    types,
+	}.children()
+	return &engine.Goal{Children: children}, err
+}
+
+func (g *global) sections() []section {
+	var sections []section
+	if g.options != nil {
+		sections = append(sections, *g.options)
+	}
+	for _, r := range g.rulings {
+		if r.section != nil {
+			sections = append(sections, *r.section)
+		}
+	}
+	return sections
+}
+
+func (g *global) typesFiles(paths []string) (typesFiles, error) {
+	if g.spec.ConfigMap == "" {
+		return selectTypes(paths, nil), nil
+	}
+	available, err := g.ConfigMap(g.spec.ConfigMap, configMapField)
+	if err != nil {
+		return typesFiles{}, err
+	}
+	types := selectTypes(paths, available)
+	if types.storedBytes() > maxStoredBytes {
+		return types, engine.Refuse(field.Invalid(configMapField, g.spec.ConfigMap,
+			fmt.Sprintf("the types files in use must not pass %d KiB in all", maxStoredBytes>>10)))
+	}
+	for i, host := range g.spec.HostMounts {
+		if slices.Contains(types.paths, path.Clean(host.MountPath)) {
+			return types, engine.Refuse(field.Invalid(specField.Child("hostMounts").Index(i).Child("mountPath"), host.MountPath,
+				"a types file is mounted there"))
+		}
+	}
+	if len(paths) == 0 {
+		types.warnings = append(types.warnings, "spec.configMap has no effect, since no TypesDB names a file")
+	}
+	return types, nil
+}
+
+// Status adds the verdicts, from which each plugin makes its own.
+func (g *global) Status(report *engine.Report) GlobalStatus {
+	if report.Wait != nil && report.Wait.StalledReason == engine.ReasonPodNotReady {
+		report.Wait = g.fleet.explain(*report.Wait)
+	}
+	status := GlobalStatus{
+		Status: Status{
+			Status:         report.Status(),
+			Phase:          PhaseCreated,
+			CollectdAgents: g.fleet.names(),
+			Warnings:       slices.Concat(g.optionsWarnings, g.fileWarnings),
+		},
+		Active:  ownsAgents(g.Input),
+		Plugins: g.verdicts(),
+	}
+	switch {
+	case g.Parent.Terminating():
+		status.Phase = PhaseDeleting
+	case g.rival != nil:
+		status.Phase = PhaseDeprecated
+	case report.Ready():
+		status.Phase = PhaseEnabled
+	}
+	return status
+}
+
+// verdicts marks the accepted plugins that the agents run. One becomes Enabled when all agents have
+// proved it, and stays so while they restart for another's sake.
+func (g *global) verdicts() []Verdict {
+	earlier := map[Verdict]bool{}
+	for _, verdict := range readStatus(g.Parent).Plugins {
+		earlier[verdict] = true
+	}
+	files, allUp, anyUp := g.fleet.running(), g.fleet.allUp(), g.fleet.anyUp()
+	verdicts := make([]Verdict, len(g.rulings))
+	for i, r := range g.rulings {
+		verdicts[i] = r.verdict
+		if r.verdict.Outcome != OutcomeAccepted || !anyUp {
+			continue
+		}
+		enabled := r.verdict
+		enabled.Outcome = OutcomeEnabled
+		lacksIt := func(file map[string]section) bool { return file[r.verdict.Name] != *r.section }
+		if (allUp || earlier[enabled]) && !slices.ContainsFunc(files, lacksIt) {
+			verdicts[i] = enabled
+		}
+	}
+	return verdicts
+}
+
+// readStatus returns the status of a CollectdGlobal, which is empty if another operator left one that does not fit.
+func readStatus(object *engine.Object) GlobalStatus {
+	var status GlobalStatus
+	if object.DecodeStatus(&status) != nil {
+		return GlobalStatus{}
+	}
+	return status
+}
+
+func ownsAgents(in *engine.Input) bool {
+	return len(in.Children(engine.DaemonSets))+len(in.Children(engine.Services)) > 0
+}
+
+// findRival returns the CollectdGlobal that this one must leave the namespace to, or nil.
+//
+// Status can lag, so two may both think that they lead. They then ask for the same Service, and the
+// engine holds back the one that does not get it.
+func findRival(in *engine.Input) *engine.Object {
+	if ownsAgents(in) {
+		return nil
+	}
+	others := slices.DeleteFunc(in.AllRelated(globals), func(o *engine.Object) bool { return o.Name == in.Parent.Name })
+	other, status := leader(others)
+	if other != nil && (status.Active || compareAge(other, in.Parent) < 0) {
+		return other
+	}
+	return nil
+}
+
+// leader returns the CollectdGlobal that runs the agents, or else the oldest, or nil.
+func leader(contenders []*engine.Object) (found *engine.Object, status GlobalStatus) {
+	for _, object := range slices.SortedFunc(slices.Values(contenders), compareAge) {
+		if object.Terminating() {
+			continue
+		}
+		if its := readStatus(object); found == nil || its.Active && !status.Active {
+			found, status = object, its
+		}
+	}
+	return found, status
+}
+
+func compareAge(a, b *engine.Object) int {
+	return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp), strings.Compare(a.Name, b.Name))
+}

@@ -1,0 +1,128 @@
+package collectd
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+var errNoRoom = fmt.Errorf("with this text %s would pass its limit of %d KiB; shorten it, or delete another plugin",
+	configKey, maxStoredBytes>>10)
+
+// candidate is a CollectdPlugin that asks for a place in the file.
+type candidate struct {
+	name     string
+	created  time.Time
+	deleting bool
+	paused   bool
+	spec     PluginSpec
+}
+
+// ruling is the fate of one candidate.
+type ruling struct {
+	verdict Verdict
+	// section is what the file holds for it, if anything.
+	section *section
+}
+
+// judge decides what each candidate contributes to the file. Rulings are sorted by name.
+//
+// options is the CollectdGlobal's own section, or nil if a plugin may supply the global options.
+// previous is the text last accepted for each plugin, which stands in for a broken edit.
+func judge(candidates []candidate, options *section, previous map[string]section) []ruling {
+	// Oldest first, so that a newcomer never takes the room of an older plugin.
+	candidates = slices.SortedFunc(slices.Values(candidates), func(a, b candidate) int {
+		return cmp.Or(a.created.Compare(b.created), strings.Compare(a.name, b.name))
+	})
+	b := bench{previous: previous, room: maxStoredBytes - options.storedBytes()}
+	for _, c := range candidates {
+		if !c.deleting {
+			b.room -= b.lastGood(c).storedBytes()
+		}
+	}
+	rulings := make([]ruling, len(candidates))
+	for i, c := range candidates {
+		rulings[i] = b.admit(c)
+	}
+	deprecateDuplicates(rulings, options)
+	slices.SortFunc(rulings, func(a, b ruling) int { return strings.Compare(a.verdict.Name, b.verdict.Name) })
+	return rulings
+}
+
+type bench struct {
+	previous map[string]section
+	// room is what is left of the file, once every plugin already in it has kept its place.
+	room int
+}
+
+func (b *bench) lastGood(c candidate) *section {
+	if kept, found := b.previous[c.name]; found {
+		return &kept
+	}
+	return nil
+}
+
+func (b *bench) admit(c candidate) ruling {
+	verdict := Verdict{Name: c.name, SpecHash: c.spec.hash(), Outcome: OutcomeAccepted}
+	if c.deleting {
+		verdict.Outcome = OutcomeDeleting
+		return ruling{verdict: verdict}
+	}
+	lastGood := b.lastGood(c)
+	if c.paused {
+		verdict.Outcome = OutcomePaused
+		return ruling{verdict: verdict, section: lastGood}
+	}
+	checked, err := pluginFragment(c.spec)
+	if err == nil {
+		wanted := &section{kind: pluginKind, resource: c.name, plugin: c.spec.PluginName, text: checked.text}
+		if growth := wanted.storedBytes() - lastGood.storedBytes(); growth <= max(b.room, 0) {
+			b.room -= growth
+			return ruling{verdict: verdict, section: wanted}
+		}
+		err = invalidText("pluginConf", errNoRoom)
+	}
+	verdict.Outcome, verdict.Message = OutcomeLeftOut, err.Error()
+	if lastGood != nil {
+		verdict.Outcome = OutcomeKeptLastGood
+	}
+	return ruling{verdict: verdict, section: lastGood}
+}
+
+// deprecateDuplicates leaves one section for each pluginName: the newest. Rulings come oldest first.
+// A broken newcomer has no section, so it displaces nobody.
+func deprecateDuplicates(rulings []ruling, options *section) {
+	winners := make(map[string]*section, len(rulings))
+	if options != nil {
+		winners[globalPlugin] = options
+	}
+	for i := range slices.Backward(rulings) {
+		r := &rulings[i]
+		if r.section == nil {
+			continue
+		}
+		plugin := strings.ToLower(r.section.plugin)
+		winner, taken := winners[plugin]
+		if !taken {
+			winners[plugin] = r.section
+			continue
+		}
+		r.section = nil
+		r.verdict.Outcome = OutcomeDeprecated
+		r.verdict.Message = fmt.Sprintf("%s %s configures %s instead", winner.kind, winner.resource, plugin)
+	}
+}
+
+func (s *section) storedBytes() int {
+	if s == nil {
+		return 0
+	}
+	return storedBytes(s.heading()) + storedBytes(s.text)
+}
+
+// hash ties a verdict to the spec that it was passed on.
+func (s PluginSpec) hash() string {
+	return checksum(fmt.Sprintf("%q %t %s", s.PluginName, s.SkipKeyCheck, s.PluginConf))[:12]
+}

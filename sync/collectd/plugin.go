@@ -1,0 +1,129 @@
+package collectd
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"boathook/sync/engine"
+)
+
+// plugin is one sync of a CollectdPlugin. It never sees its siblings.
+type plugin struct {
+	*engine.Input
+	checked fragment
+	fault   *field.Error
+
+	// global is the CollectdGlobal in charge, or nil.
+	global       *engine.Object
+	globalStatus GlobalStatus
+	// verdict is empty until that has judged the current spec.
+	verdict Verdict
+}
+
+func newPlugin(in *engine.Input, spec *PluginSpec) *plugin {
+	p := &plugin{Input: in}
+	p.checked, p.fault = pluginFragment(*spec)
+	p.global, p.globalStatus = leader(in.AllRelated(globals))
+	verdicts := p.globalStatus.Plugins
+	if at := slices.IndexFunc(verdicts, func(v Verdict) bool { return v.Name == in.Parent.Name }); at >= 0 && verdicts[at].SpecHash == spec.hash() {
+		p.verdict = verdicts[at]
+	}
+	return p
+}
+
+// Goal has no children. It only says why the plugin is not Ready.
+func (p *plugin) Goal(engine.Defaults) (*engine.Goal, error) {
+	if p.fault != nil {
+		refusal := engine.Refuse(p.fault)
+		if wait, isWait := errors.AsType[*engine.Wait](refusal); isWait {
+			wait.Remedy = p.whileBroken()
+		}
+		return nil, refusal
+	}
+	if p.verdict.Outcome == OutcomeEnabled {
+		return &engine.Goal{}, nil
+	}
+	return &engine.Goal{Waits: []*engine.Wait{p.wait()}}, nil
+}
+
+func (p *plugin) whileBroken() string {
+	switch p.verdict.Outcome {
+	case OutcomeKeptLastGood:
+		return "The agents keep this plugin's last good text until it is corrected"
+	case OutcomeLeftOut:
+		return "This plugin is left out until it is corrected"
+	default:
+		return "This text does not reach the agents until it is corrected"
+	}
+}
+
+func (p *plugin) wait() *engine.Wait {
+	if p.global == nil {
+		return &engine.Wait{
+			Reason:   engine.ReasonMissingObject,
+			Message:  "No agents run in this namespace: create a CollectdGlobal in it. An empty spec gives working defaults",
+			Deadline: engine.FastDeadline,
+		}
+	}
+	switch p.verdict.Outcome {
+	case OutcomeLeftOut, OutcomeKeptLastGood:
+		return &engine.Wait{Reason: engine.ReasonInvalidSpec, Message: p.verdict.Message, Remedy: p.whileBroken()}
+	case OutcomeDeprecated:
+		return &engine.Wait{Reason: ReasonSuperseded, Message: p.verdict.Message, Remedy: "Merge the two, and delete this plugin"}
+	case OutcomeAccepted:
+		return p.waitForAgents()
+	default:
+		return &engine.Wait{
+			Reason:   engine.ReasonApplying,
+			Message:  fmt.Sprintf("Waiting for %s to judge this plugin", p.global),
+			Deadline: engine.FastDeadline,
+			Remedy:   "See the status and the events of that resource",
+		}
+	}
+}
+
+// waitForAgents leaves the deadline to the CollectdGlobal, since a rollout lasts as long as the fleet is large.
+func (p *plugin) waitForAgents() *engine.Wait {
+	wait := &engine.Wait{
+		Reason:   ReasonWaitingForAgents,
+		Message:  fmt.Sprintf("Waiting for the agents of %s to run this plugin", p.global),
+		Deadline: engine.NoDeadline,
+	}
+	conditions := p.globalStatus.Conditions
+	ready := meta.FindStatusCondition(conditions, engine.ConditionReady)
+	switch {
+	case ready == nil:
+	case meta.IsStatusConditionTrue(conditions, engine.ConditionStalled):
+		wait.Message, wait.Deadline = fmt.Sprintf("%s is stalled: %s", p.global, ready.Message), 0
+	case ready.Reason == engine.ReasonPaused:
+		wait.Message = fmt.Sprintf("%s is paused, so the agents do not get this plugin yet", p.global)
+	case ready.Reason == engine.ReasonSettled && len(p.globalStatus.CollectdAgents) == 0:
+		wait.Subject, wait.Deadline = "nodes", engine.SlowDeadline
+		wait.Message = fmt.Sprintf("No node runs an agent of %s", p.global)
+		wait.Remedy = "Check the node selector and the tolerations in its spec.podTemplate"
+	}
+	return wait
+}
+
+// Status repeats the verdict in the original operator's words.
+func (p *plugin) Status(report *engine.Report) Status {
+	status := Status{
+		Status:         report.Status(),
+		Phase:          PhaseCreated,
+		CollectdAgents: p.globalStatus.CollectdAgents,
+		Warnings:       p.checked.warnings,
+	}
+	switch {
+	case p.Parent.Terminating():
+		status.Phase = PhaseDeleting
+	case p.verdict.Outcome == OutcomeDeprecated:
+		status.Phase = PhaseDeprecated
+	case p.verdict.Outcome == OutcomeEnabled:
+		status.Phase = PhaseEnabled
+	}
+	return status
+}
