@@ -1,0 +1,117 @@
+package plan
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// ANSI styles.
+const (
+	bold   = "1"
+	faint  = "2"
+	red    = "31"
+	green  = "32"
+	yellow = "33"
+)
+
+type page struct {
+	strings.Builder
+	colour bool
+}
+
+// Text writes a plan for people, in colour if asked to.
+func (p *Plan) Text(colour bool) string {
+	out := &page{colour: colour}
+	var resource Reference
+	for i, step := range p.Steps {
+		if step.Resource != resource {
+			resource = step.Resource
+			out.line(bold, "%s", resource)
+		}
+		out.step(i+1, step)
+	}
+	out.remarks(red, "Refused", p.Refusals)
+	out.remarks(yellow, "Data at risk", p.Risks)
+	out.remarks(bold, "Notes", p.Notes)
+	if out.Len() > 0 {
+		out.line("", "")
+	}
+	out.line(bold, "%s", p.summary())
+	return out.String()
+}
+
+func (p *Plan) summary() string {
+	if len(p.Steps) == 0 && p.Verdict != Refused {
+		return "Nothing changes."
+	}
+	counts := fmt.Sprintf("%d to create, %d to change, %d to remove, %d to restart, %d to stop.",
+		p.Count(Create), p.Count(Change), p.Count(Remove), p.Count(Restart), p.Count(Stop))
+	return map[Verdict]string{
+		NothingRestarts: "Nothing restarts: ",
+		PodsLeave:       "Pods leave, and none restarts: ",
+		PodsRestart:     "Pods restart: ",
+		Refused:         "Refused: ",
+	}[p.Verdict] + counts
+}
+
+func (p *page) step(number int, step Step) {
+	const indent, shown = "              ", 8
+	style := map[Action]string{Create: green, Remove: red, Stop: red, Restart: yellow}[step.Action]
+	heading := step.Object.Kind + " " + step.Object.Name
+	if len(step.Causes) > 0 {
+		heading += ", because of " + strings.Join(step.Causes, " and ")
+	}
+	p.line(style, "%3d. %-8s %s", number, step.Action, heading)
+	for _, difference := range step.Diff[:min(len(step.Diff), shown)] {
+		p.line("", "%s%s: %s -> %s", indent, difference.Path, brief(difference.From), brief(difference.To))
+	}
+	if len(step.Diff) > shown {
+		p.line(faint, "%sand %d more fields", indent, len(step.Diff)-shown)
+	}
+	if step.WaitsFor != "" {
+		p.line(faint, "%swaits for %s", indent, step.WaitsFor)
+	}
+}
+
+func brief(value string) string {
+	const longest = 120
+	if value == "" {
+		return "(none)"
+	}
+	if len(value) > longest {
+		value = strings.ToValidUTF8(value[:longest], "") + "..."
+	}
+	if strings.Contains(value, "\n") {
+		return strconv.Quote(value)
+	}
+	return value
+}
+
+func (p *page) remarks(style, heading string, remarks []Remark) {
+	if len(remarks) == 0 {
+		return
+	}
+	if p.Len() > 0 {
+		p.line("", "")
+	}
+	p.line(style, "%s", heading)
+	for _, remark := range remarks {
+		p.line("", "  %s%s: %s", strings.TrimPrefix(remark.File+": ", ": "), remark.Resource, remark.Message)
+	}
+}
+
+func (p *page) line(style, format string, arguments ...any) {
+	// Text from the files must not steer the terminal.
+	text := strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, fmt.Sprintf(format, arguments...))
+	if p.colour && style != "" {
+		text = "\x1b[" + style + "m" + text + "\x1b[0m"
+	}
+	p.WriteString(text + "\n")
+}

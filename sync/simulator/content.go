@@ -1,0 +1,177 @@
+package simulator
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"boathook/sync/engine"
+	"boathook/sync/protocol"
+)
+
+// content is an object as its writer sent it.
+type content struct {
+	// JSON has sorted keys, and nothing that Metacontroller or the server adds.
+	JSON jsontext.Value
+
+	key      Key
+	document document
+	spec     workloadSpec
+	template *Template
+}
+
+type document struct {
+	Metadata metadata                  `json:"metadata"`
+	Fields   map[string]jsontext.Value `json:",embed"`
+}
+
+type metadata struct {
+	Name        string            `json:"name,omitempty"`
+	Namespace   string            `json:"namespace,omitempty"`
+	Labels      map[string]string `json:"labels,omitempty"`
+	Annotations map[string]string `json:"annotations,omitempty"`
+}
+
+type workloadSpec struct {
+	Replicas            *int32                         `json:"replicas"`
+	Selector            jsontext.Value                 `json:"selector"`
+	ServiceName         string                         `json:"serviceName"`
+	PodManagementPolicy appsv1.PodManagementPolicyType `json:"podManagementPolicy"`
+	ClaimTemplates      jsontext.Value                 `json:"volumeClaimTemplates"`
+	Template            jsontext.Value                 `json:"template"`
+	Strategy            strategy                       `json:"strategy"`
+	UpdateStrategy      strategy                       `json:"updateStrategy"`
+}
+
+type strategy struct {
+	Type          string `json:"type"`
+	RollingUpdate struct {
+		Partition      int32               `json:"partition"`
+		MaxSurge       *intstr.IntOrString `json:"maxSurge"`
+		MaxUnavailable *intstr.IntOrString `json:"maxUnavailable"`
+	} `json:"rollingUpdate"`
+}
+
+// Template is one revision of a pod template.
+type Template struct {
+	JSON     jsontext.Value
+	revision string
+	metadata metadata
+	spec     jsontext.Value
+
+	containers []corev1.Container
+	broken     bool
+}
+
+// Replicas is a workload's number of pods.
+func (c *content) Replicas() int32 { return *cmp.Or(c.spec.Replicas, new(int32(1))) }
+
+func (c *content) partition() int32 { return c.spec.UpdateStrategy.RollingUpdate.Partition }
+
+// Claims returns a StatefulSet's claim templates.
+func (c *content) Claims() []corev1.PersistentVolumeClaim {
+	var claims []corev1.PersistentVolumeClaim
+	if protocol.Unmarshal(c.spec.ClaimTemplates, &claims) != nil {
+		return nil
+	}
+	return claims
+}
+
+func (m *Model) read(raw jsontext.Value) (*content, error) {
+	if known := m.contents[string(raw)]; known != nil {
+		return known, nil
+	}
+	object, err := protocol.DecodeObject(raw)
+	if err != nil {
+		return nil, err
+	}
+	c := &content{key: KeyOf(object)}
+	sorted := slices.Clone(raw)
+	if err := sorted.Format(jsontext.ReorderRawObjects(true)); err != nil {
+		return nil, err
+	}
+	if err := protocol.Unmarshal(sorted, &c.document); err != nil {
+		return nil, err
+	}
+	delete(c.document.Metadata.Labels, protocol.OwnerLabel)
+	delete(c.document.Metadata.Annotations, protocol.LastAppliedAnnotation)
+	delete(c.document.Fields, "status")
+	if c.JSON, err = protocol.Marshal(&c.document); err != nil {
+		return nil, err
+	}
+	if known := m.contents[string(c.JSON)]; known != nil {
+		c = known
+	} else if err := m.readWorkload(c); err != nil {
+		return nil, err
+	}
+	m.contents[string(raw)], m.contents[string(c.JSON)] = c, c
+	return c, nil
+}
+
+func (m *Model) readWorkload(c *content) error {
+	if !slices.ContainsFunc([]engine.Resource{engine.StatefulSets, engine.Deployments, engine.DaemonSets, engine.Jobs, engine.ReplicaSets, engine.Pods}, c.key.Is) ||
+		c.document.Fields["spec"] == nil {
+		return nil
+	}
+	if err := protocol.Unmarshal(c.document.Fields["spec"], &c.spec); err != nil {
+		return err
+	}
+	if c.key.Is(engine.Pods) {
+		c.spec.Template = fmt.Appendf(nil, `{"spec":%s}`, c.document.Fields["spec"]) // A bare pod is its own template.
+	}
+	if c.spec.Template == nil {
+		return nil
+	}
+	if c.template = m.templates[string(c.spec.Template)]; c.template != nil {
+		return nil
+	}
+	var parts struct {
+		Metadata metadata       `json:"metadata"`
+		Spec     jsontext.Value `json:"spec"`
+	}
+	var pod corev1.PodSpec
+	if err := errors.Join(protocol.Unmarshal(c.spec.Template, &parts), protocol.Unmarshal(parts.Spec, &pod)); err != nil {
+		return fmt.Errorf("the pod template of %s cannot be read", c.key)
+	}
+	c.template = &Template{
+		JSON:       c.spec.Template,
+		revision:   engine.Hash(c.spec.Template),
+		metadata:   parts.Metadata,
+		spec:       parts.Spec,
+		containers: pod.Containers,
+		broken:     bytes.Contains(parts.Spec, []byte(BrokenImage)),
+	}
+	m.templates[string(c.spec.Template)] = c.template
+	return nil
+}
+
+// Immutable reports whether a ConfigMap or Secret says that it is.
+func (c *content) Immutable() bool { return string(c.document.Fields["immutable"]) == "true" }
+
+// forbids reports whether the API server would refuse this update.
+func (c *content) forbids(update *content) bool {
+	same := func(field string) bool { return bytes.Equal(c.document.Fields[field], update.document.Fields[field]) }
+	before, after := &c.spec, &update.spec
+	switch {
+	case c.Immutable():
+		return !same("data") || !same("immutable")
+	case c.key.Is(engine.Jobs):
+		return c.template != update.template
+	}
+	return !bytes.Equal(before.Selector, after.Selector) || !bytes.Equal(before.ClaimTemplates, after.ClaimTemplates) ||
+		before.ServiceName != after.ServiceName || before.PodManagementPolicy != after.PodManagementPolicy
+}
+
+func (c *content) sameSpec(other *content) bool {
+	return bytes.Equal(c.document.Fields["spec"], other.document.Fields["spec"])
+}
+
+// Annotation returns one of the object's annotations, or "".
+func (c *content) Annotation(key string) string { return c.document.Metadata.Annotations[key] }

@@ -1,0 +1,75 @@
+package simulator
+
+import (
+	"strconv"
+
+	"boathook/sync/engine"
+)
+
+// runPod takes a pod to its next phase.
+func (m *Model) runPod(s State, pod *Object) (event string, next State) {
+	switch {
+	case pod.Phase == Terminating:
+		return "has stopped", s.remove(pod.Key)
+	case pod.Phase == Unready:
+		return "recovers", m.enter(s, pod, Ready)
+	case pod.Phase != Starting:
+		return "", s
+	case pod.Template.broken:
+		return "fails to start", m.enter(s, pod, Failing)
+	case pod.Owner.Is(engine.Jobs):
+		return "succeeds", m.enter(s, m.with(pod, func(r *record) { r.report = m.jobReport(s.Get(pod.Owner)) }), Succeeded)
+	}
+	return "becomes ready", m.enter(s, pod, Ready)
+}
+
+func (m *Model) jobReport(job *Object) string {
+	for _, kind := range m.Engine.Kinds() {
+		if job == nil || !job.Owner.Is(kind.Resource) || kind.JobReport == nil {
+			continue
+		}
+		if wire, err := m.Wire(job); err == nil {
+			return kind.JobReport(wire)
+		}
+	}
+	return ""
+}
+
+// Faults returns every way in which one pod can go wrong.
+func (m *Model) Faults(s State) []Step {
+	var faults []Step
+	for _, pod := range s.objects {
+		switch {
+		case pod.Ready():
+			faults = append(faults,
+				Step{Subject: pod.Key, Event: "turns unready", Next: m.enter(s, pod, Unready)},
+				Step{Subject: pod.Key, Event: "is evicted", Next: m.enter(s, pod, Terminating)})
+		case pod.Phase == Starting && pod.Owner.Is(engine.Jobs):
+			faults = append(faults, Step{Subject: pod.Key, Event: "fails", Next: m.enter(s, pod, Failed)})
+		}
+	}
+	return faults
+}
+
+// Break makes a pod fail until it is replaced.
+func (m *Model) Break(s State, pod Key) State { return m.enter(s, s.Get(pod), Failing) }
+
+func (m *Model) enter(s State, object *Object, phase Phase) State {
+	if object.Phase == phase {
+		return s
+	}
+	return s.put(m.with(object, func(r *record) { r.Phase, r.since = phase, s.clock }))
+}
+
+// startPod creates a pod for a workload, unless the name is still taken.
+func (m *Model) startPod(s State, owner Key, name string, ordinal int32, template *Template) State {
+	key := owner.sibling(engine.Pods, name)
+	if s.Get(key) != nil {
+		return s
+	}
+	workload := m.with(s.Get(owner), func(r *record) { r.podsMade++ })
+	pod := newRecord(s, key, workload)
+	pod.Phase, pod.Template, pod.ordinal, pod.since = Starting, template, ordinal, s.clock
+	pod.uid += "-" + strconv.Itoa(workload.podsMade)
+	return s.put(workload).put(m.intern(pod))
+}

@@ -1,0 +1,94 @@
+package simulator
+
+import (
+	"fmt"
+	"time"
+
+	"boathook/sync/engine"
+)
+
+// Object is one version of an object. A model has one copy of each version, so
+// pointers can be compared.
+type Object struct {
+	record
+	id, shape uint64
+	wire      *engine.Object
+}
+
+type record struct {
+	Key
+	*content
+	// IsParent marks a resource that Boathook serves.
+	IsParent bool
+	// Owner is a child's parent, or a pod's workload.
+	Owner      Key
+	Generation int64
+
+	uid, ownerUID string
+	created       time.Duration
+	// foreign marks an object that Metacontroller did not write.
+	foreign bool
+	// status is JSON, for a parent or a foreign object.
+	status string
+	counts engine.WorkloadStatus
+	// current is the template on which pods below the partition return.
+	current *Template
+	// podsMade numbers the pods of a workload, for their UIDs.
+	podsMade int
+
+	// Phase and Template describe a pod. Template also is a workload's template.
+	Phase    Phase
+	Template *Template
+	ordinal  int32
+	since    time.Duration
+	report   string
+}
+
+// Phase is what a pod is doing, or how a Job ended.
+type Phase int
+
+// The phases.
+const (
+	Starting Phase = iota + 1
+	Ready
+	// Unready is a passing fault; the pod recovers by itself.
+	Unready
+	// Failing lasts until the pod is replaced.
+	Failing
+	Terminating
+	Succeeded
+	Failed
+)
+
+// Ready reports whether the object is a pod that serves.
+func (o *Object) Ready() bool { return o != nil && o.Phase == Ready }
+
+// IsChild reports whether Metacontroller wrote the object for a parent.
+func (o *Object) IsChild() bool { return o.content != nil && !o.foreign }
+
+func (m *Model) intern(r record) *Object {
+	object := m.objects[r]
+	if object == nil {
+		object = &Object{record: r, id: uint64(len(m.objects)) + 1}
+		m.objects[r] = object
+	}
+	return object
+}
+
+// with returns another version of an object.
+func (m *Model) with(object *Object, change func(*record)) *Object {
+	r := object.record
+	if change(&r); r == object.record {
+		return object
+	}
+	return m.intern(r)
+}
+
+func newRecord(s State, key Key, owner *Object) record {
+	r := record{Key: key, Generation: 1, created: s.clock}
+	r.uid = "uid-" + engine.Hash(fmt.Append(nil, key.APIVersion, key.Kind, key.Namespace, key.Name))
+	if owner != nil {
+		r.Owner, r.ownerUID = owner.Key, owner.uid
+	}
+	return r
+}

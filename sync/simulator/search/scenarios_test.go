@@ -1,0 +1,210 @@
+package search_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"boathook/sync/engine"
+	"boathook/sync/simulator"
+	"boathook/sync/simulator/search"
+	"boathook/sync/synctest"
+)
+
+// story is a scenario at any size.
+type story struct {
+	name string
+	// documents has SIZE where the size goes. The edits are made to the first.
+	documents string
+	// sizeField is empty for a kind that is not scaled.
+	sizeField string
+	// uncounted is how many members the size field leaves out: a master.
+	uncounted int
+	hasPods   bool
+	// lighter spares a story the bad edit where a fault and a lag come together:
+	// it has too many states, or its kind shares all its code with another.
+	lighter bool
+	// own are the edits that only this kind has.
+	own []search.Edit
+}
+
+// scenario has the edits that disrupt pods and, with all, those that seldom matter for order.
+func (s story) scenario(t testing.TB, size int, all bool) *search.Scenario {
+	objects := synctest.Objects(t, strings.ReplaceAll(s.documents, "SIZE", fmt.Sprint(size-s.uncounted)))
+	var edits []search.Edit
+	others := s.own
+	if s.hasPods {
+		edits = []search.Edit{
+			{Name: "asks for a restart", Patch: annotation(engine.RestartAnnotation, "now")},
+			{
+				Name:  "sets an image that does not start",
+				Patch: "spec: {podTemplate: {spec: {containers: [{name: helper, image: " + simulator.BrokenImage + "}]}}}",
+				Undo:  "spec: {podTemplate: null}",
+			},
+		}
+	} else {
+		edits, others = slices.Clone(others), nil
+	}
+	if s.sizeField != "" {
+		resize := func(name string, size int) search.Edit {
+			return search.Edit{Name: name, Patch: fmt.Sprintf("spec: {%s: %d}", s.sizeField, size-s.uncounted), RestartsNothing: true}
+		}
+		edits, others = append(edits, resize("scales down", size/2)), append(slices.Clip(others), resize("scales up", size+1))
+	}
+	if all {
+		edits = slices.Concat(edits, others, []search.Edit{
+			{Name: "adds an unknown field", Patch: "spec: {nonsense: 1}", Undo: "spec: {nonsense: null}"},
+			{Name: "pauses", Patch: annotation(engine.PausedAnnotation, `"true"`), Undo: annotation(engine.PausedAnnotation, "null")},
+		})
+	}
+	for i := range edits {
+		if edits[i].Target == (simulator.Key{}) {
+			edits[i].Target = simulator.KeyOf(objects[0])
+		}
+	}
+	return &search.Scenario{Objects: objects, Edits: edits}
+}
+
+func annotation(key, value string) string {
+	return fmt.Sprintf("metadata: {annotations: {%s: %s}}", key, value)
+}
+
+func storyNamed(name string) story {
+	return stories[slices.IndexFunc(stories, func(s story) bool { return s.name == name })]
+}
+
+func only(edits ...search.Edit) []search.Edit { return edits }
+
+func key(apiVersion, kind, name string) simulator.Key {
+	return simulator.Key{APIVersion: apiVersion, Kind: kind, Namespace: "default", Name: name}
+}
+
+const password = `
+---
+{apiVersion: v1, kind: Secret, metadata: {name: password}, stringData: {password: first}}
+`
+
+var newPassword = search.Edit{Name: "changes the password", Target: key("v1", "Secret", "password"), Patch: "data: {password: c2Vjb25k}"}
+
+const (
+	proxy = `
+apiVersion: %s
+kind: %s
+metadata: {name: proxy}
+spec: {version: "5.5.2", replicas: SIZE, proxyConfigName: config}
+`
+	proxyConfig = `
+apiVersion: %s
+kind: %s
+metadata: {name: config}
+spec: {authority: {users: [{user: root@%%, password: first}]}}
+`
+	agents = `
+{apiVersion: onap.org/v1alpha1, kind: CollectdGlobal, metadata: {name: agents}, spec: {}}
+`
+	plugin = `
+{apiVersion: onap.org/v1alpha1, kind: CollectdPlugin, metadata: {name: load}, spec: {pluginName: load}}
+`
+)
+
+func proxyStories(apiVersion, proxyKind, configKind string) []story {
+	proxy, config := fmt.Sprintf(proxy, apiVersion, proxyKind), fmt.Sprintf(proxyConfig, apiVersion, configKind)
+	newUser := search.Edit{Name: "changes the password", Target: key(apiVersion, configKind, "config"), Patch: "spec: {authority: {users: [{user: root@%, password: second}]}}"}
+	return []story{
+		{name: proxyKind, documents: proxy + "---" + config, sizeField: "replicas", hasPods: true, lighter: proxyKind == "Proxy", own: only(newUser)},
+		{name: configKind, documents: config + "---" + proxy, own: only(newUser)},
+	}
+}
+
+var stories = slices.Concat(
+	[]story{
+		{
+			name: "Memcached", sizeField: "size", hasPods: true, own: only(newPassword),
+			documents: `
+apiVersion: cache.example.com/v1alpha1
+kind: Memcached
+metadata: {name: cache}
+spec: {size: SIZE, auth: {passwordSecret: {name: password, key: password}}}` + password,
+		},
+		{
+			name: "MemcachedRS", sizeField: "numNodes", hasPods: true, lighter: true,
+			documents: `{apiVersion: cache.example.com/v1alpha1, kind: MemcachedRS, metadata: {name: cache}, spec: {numNodes: SIZE}}`,
+		},
+		{name: "CollectdGlobal", documents: agents + "---" + plugin, hasPods: true},
+		{
+			name: "CollectdPlugin", documents: plugin + "---" + agents,
+			own: only(
+				search.Edit{Name: "picks another plugin", Patch: "spec: {pluginName: memory}"},
+				search.Edit{Name: "breaks the plugin", Patch: "spec: {pluginConf: <Plugin}", Undo: "spec: {pluginConf: null}", RestartsNothing: true},
+			),
+		},
+	},
+	natsStories,
+	rocketMQStories,
+	proxyStories("shardingsphere.apache.org/v1alpha1", "ShardingSphereProxy", "ShardingSphereProxyServerConfig"),
+	proxyStories("shardingsphere.sphere-ex.com/v1alpha1", "Proxy", "ProxyConfig"),
+)
+
+const (
+	natsCluster = `
+{apiVersion: nats.io/v1alpha2, kind: NatsCluster, metadata: {name: bus}, spec: {size: SIZE, version: "2.12.15"%s}}
+`
+	natsRole = `
+{apiVersion: nats.io/v1alpha2, kind: NatsServiceRole, metadata: {name: shop, labels: {nats_cluster: bus}}, spec: {permissions: {publish: [a]}}}
+`
+)
+
+var natsStories = []story{
+	{
+		name: "NatsCluster", documents: fmt.Sprintf(natsCluster, ""), sizeField: "size", hasPods: true,
+		own: only(search.Edit{Name: "changes a setting", Patch: "spec: {natsConfig: {maxSubscriptions: 5}}"}),
+	},
+	{
+		name: "NatsServiceRole", documents: natsRole + "---" + fmt.Sprintf(natsCluster, ", auth: {enableServiceAccounts: true}"),
+		own: only(search.Edit{Name: "changes the permissions", Patch: "spec: {permissions: {publish: [b]}}"}),
+	},
+}
+
+const (
+	image   = `"apache/rocketmq:5.3.3"`
+	storage = "storageMode: StorageClass, volumeClaimTemplates: [{metadata: {name: data}, spec: {resources: {requests: {storage: 1Gi}}}}]"
+)
+
+func rocketMQ(apiVersion, kind, name, spec string) string {
+	return fmt.Sprintf("{apiVersion: %s/v1alpha1, kind: %s, metadata: {name: %s}, spec: {%s}}\n---\n", apiVersion, kind, name, spec)
+}
+
+var rocketMQStories = []story{
+	{
+		name: "Broker", sizeField: "size", hasPods: true, lighter: true,
+		documents: rocketMQ("rocketmq.apache.org", "Broker", "mq", "size: SIZE, replicaPerGroup: 0, nameServers: 'names:9876', brokerImage: "+image+", "+storage),
+	},
+	{
+		name: "Broker with elected masters", sizeField: "replicaPerGroup", uncounted: 1, hasPods: true, lighter: true,
+		documents: rocketMQ("rocketmq.apache.org", "Broker", "mq", "size: 1, replicaPerGroup: SIZE, clusterMode: CONTROLLER, nameServers: 'names:9876', brokerImage: "+image+", "+storage) +
+			// It has a story of its own, and would only multiply the states of this one.
+			rocketMQ("rocketmq.apache.org", "Controller", "votes, annotations: {boathook/paused: 'true'}", "size: 1, controllerImage: "+image+", "+storage),
+	},
+	{
+		name: "early Broker", sizeField: "slavePerGroup", uncounted: 1, hasPods: true, lighter: true,
+		documents: rocketMQ("cache.example.com", "Broker", "mq", "size: 1, slavePerGroup: SIZE, nameServers: 'names:9876', brokerImage: "+image),
+	},
+	{
+		name: "NameService", sizeField: "size", hasPods: true,
+		documents: rocketMQ("rocketmq.apache.org", "NameService", "names", "size: SIZE, storageMode: EmptyDir, nameServiceImage: "+image),
+	},
+	{
+		name: "MetaService", sizeField: "size", hasPods: true, lighter: true,
+		documents: rocketMQ("rocketmq.operator.com", "MetaService", "names", "size: SIZE, metaServiceImage: "+image),
+	},
+	{
+		name: "Controller", hasPods: true,
+		documents: rocketMQ("rocketmq.apache.org", "Controller", "votes", "size: 3, controllerImage: "+image+", "+storage),
+	},
+	{
+		name: "Console", hasPods: true,
+		documents: rocketMQ("rocketmq.apache.org", "Console", "console",
+			"nameServers: 'names:9876', consoleDeployment: {spec: {replicas: SIZE, selector: {matchLabels: {app: console}}, template: {spec: {containers: [{name: console, image: dashboard}]}}}}"),
+	},
+}

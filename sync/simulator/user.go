@@ -1,0 +1,117 @@
+package simulator
+
+import (
+	"cmp"
+
+	"boathook/sync/engine"
+	"boathook/sync/protocol"
+)
+
+// Apply is "kubectl apply" of resources, and of the objects that they refer to.
+func (m *Model) Apply(s State, objects ...*engine.Object) (State, error) {
+	for _, object := range objects {
+		c, err := m.read(object.Raw)
+		if err != nil {
+			return s, err
+		}
+		_, notServed := m.Engine.Kind(object)
+		r := m.written(s, c, nil).record
+		if s.Get(c.key) == nil {
+			r.uid, r.status = cmp.Or(object.UID, r.uid), string(object.Status)
+			r.Generation = max(object.Generation, 1)
+			if !object.CreationTimestamp.IsZero() {
+				r.created = object.CreationTimestamp.Sub(Epoch)
+			}
+			if owner := object.Controller(); owner != nil {
+				r.Owner, r.ownerUID = Key{owner.APIVersion, owner.Kind, object.Namespace, owner.Name}, owner.UID
+			}
+		}
+		// A workload that is not Boathook's only holds its name.
+		r.IsParent, r.Template, r.foreign = notServed == nil, nil, true
+		s = s.put(m.intern(r))
+	}
+	return s, nil
+}
+
+// Load builds a state from live objects, as "kubectl get" prints them. Children
+// are taken to run their present templates. Their pods are taken to be ready,
+// but for those that are given and are not.
+func (m *Model) Load(s State, objects []*engine.Object) (State, error) {
+	owners := map[string]*engine.Object{}
+	for _, object := range objects {
+		if _, err := m.Engine.Kind(object); err == nil && object.UID != "" {
+			owners[object.UID] = object
+		}
+	}
+	var children, pods, others []*engine.Object
+	for _, object := range objects {
+		switch owner := object.Controller(); {
+		case owner != nil && owners[owner.UID] != nil && object.Labels[protocol.OwnerLabel] == owner.UID:
+			if children = append(children, object); engine.Pods.Is(object) {
+				pods = append(pods, object)
+			}
+		case engine.Pods.Is(object):
+			pods = append(pods, object)
+		default:
+			others = append(others, object)
+		}
+	}
+	s, err := m.Apply(s, others...)
+	for _, child := range children {
+		if err == nil {
+			s, err = m.loadChild(s, child, s.Get(KeyOf(owners[child.Controller().UID])))
+		}
+	}
+	for m.controlAll(&s, func(step Step) bool { s = step.Next; return true }) {
+		continue
+	}
+	return m.loadPods(s, pods), err
+}
+
+func (m *Model) loadChild(s State, child *engine.Object, parent *Object) (State, error) {
+	encoded, err := asWritten(child)
+	if err != nil {
+		return s, err
+	}
+	c, err := m.read(encoded)
+	if err != nil {
+		return s, err
+	}
+	return s.put(m.with(m.written(s, c, parent), func(r *record) {
+		if r.Generation = max(child.Generation, 1); r.Is(engine.Pods) {
+			r.Phase = Ready
+		}
+	})), nil
+}
+
+// asWritten returns a child as Boathook last sent it, or whole if it is as another operator made it.
+func asWritten(child *engine.Object) ([]byte, error) {
+	if child.Annotations[engine.AnnotationPrefix+"hash"] == "" {
+		return child.Raw, nil
+	}
+	kept, err := protocol.Keep(child)
+	if err != nil {
+		return nil, err
+	}
+	return kept.JSON()
+}
+
+func (m *Model) loadPods(s State, pods []*engine.Object) State {
+	for _, object := range pods {
+		live := engine.Pod{Object: object}
+		pod := s.Get(KeyOf(object))
+		if pod.Ready() && object.DecodeStatus(&live.PodStatus) == nil && !live.Ready() {
+			s = m.Break(s, pod.Key)
+		}
+	}
+	return s
+}
+
+// Status returns a parent's common status.
+func (o *Object) Status() engine.Status {
+	var status engine.Status
+	if protocol.Unmarshal([]byte(o.status), &status) != nil {
+		return engine.Status{}
+	}
+	return status
+}
