@@ -1,0 +1,109 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"boathook/cli/input"
+	"boathook/sync/plan"
+)
+
+var planStatus = map[plan.Verdict]error{plan.Refused: exitRefused, plan.PodsRestart: exitStatus(2), plan.PodsLeave: exitStatus(3)}
+
+func planCommand() *cobra.Command {
+	var (
+		from, to          []string
+		format, namespace string
+		prune             bool
+	)
+	command := &cobra.Command{
+		Use:   "plan [--from OLD] -f NEW...",
+		Short: "Show what applying a change will do, step by step",
+		Long: `Show what applying NEW will do: what is created, changed and removed, which pods
+restart and why, what is refused, and where data is at risk.
+
+OLD is the earlier manifests, or live objects as "kubectl get -o yaml" prints
+them. Without it, the plan is for a first install.
+
+Exit status: 0 if nothing restarts, 2 if pods restart, 3 if pods only leave,
+and 1 if something is refused or cannot be read.`,
+		Example: `  git show HEAD:cache.yaml | boathook plan --from - -f cache.yaml
+  kubectl get boathook,all,cm,secret,pdb,pvc -o yaml | boathook plan --from - -f cache.yaml`,
+	}
+	command.Flags().StringArrayVar(&from, "from", nil, `the earlier objects: a file, a folder, or "-" for standard input`)
+	command.Flags().StringArrayVarP(&to, "filename", "f", nil, `the new objects: a file, a folder, or "-" for standard input`)
+	command.Flags().StringVarP(&format, "output", "o", "text", "text or json")
+	command.Flags().StringVarP(&namespace, "namespace", "n", "", `the namespace of objects that name none (default: that of the live objects, or "default")`)
+	command.Flags().BoolVar(&prune, "prune", false, "take live resources that NEW lacks to be deleted")
+	newEngine := engineFlags(command)
+
+	command.RunE = func(command *cobra.Command, moreFiles []string) error {
+		switch to = append(to, moreFiles...); {
+		case format != "text" && format != "json":
+			return fmt.Errorf("--output %q must be text or json", format)
+		case len(to) == 0:
+			return errors.New("name the new files with -f")
+		case slices.Contains(from, "-") && slices.Contains(to, "-"):
+			return errors.New("only one of --from and -f can be standard input")
+		}
+		e, err := newEngine()
+		if err != nil {
+			return err
+		}
+		debug.SetGCPercent(plan.GCPercent)
+		before := input.Read(e, from, command.InOrStdin(), cmp.Or(namespace, "default"))
+		after := input.Read(e, to, command.InOrStdin(), cmp.Or(namespace, liveNamespace(before), "default"))
+		// A failed export leaves an empty file, which reads as a first install or as deleting everything.
+		if len(from) > 0 && before.Empty() {
+			command.PrintErrln("warning: --from holds no object")
+		}
+		if after.Empty() {
+			command.PrintErrln("warning: -f holds no object")
+		}
+		made, err := plan.Make(e, plan.Request{From: before.Objects, To: after.Objects, Prune: prune, Now: time.Now()})
+		if unreadable := slices.Concat(before.Errors, after.Errors); len(unreadable) > 0 {
+			// A plan without some of the objects would mislead, but what is refused in the others stays so.
+			_, refusals := render(command, e, after)
+			return printProblems(command, append(unreadable, refusals...))
+		}
+		if err != nil {
+			return err
+		}
+		for i, refusal := range made.Refusals {
+			of := refusal.Resource
+			made.Refusals[i].File = after.File(of.APIVersion, of.Kind, of.Namespace, of.Name)
+		}
+		if out := command.OutOrStdout(); format == "json" {
+			err = writeJSON(out, made)
+		} else {
+			_, err = io.WriteString(out, made.Text(wantsColour(out)))
+		}
+		return cmp.Or(err, planStatus[made.Verdict])
+	}
+	return command
+}
+
+// liveNamespace returns the one namespace that all live objects lie in, or "".
+func liveNamespace(set *input.Set) (namespace string) {
+	for _, object := range set.Objects {
+		if object.UID == "" || (namespace != "" && object.Namespace != namespace) {
+			return ""
+		}
+		namespace = object.Namespace
+	}
+	return namespace
+}
+
+func wantsColour(out io.Writer) bool {
+	file, isFile := out.(*os.File)
+	return isFile && term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+}

@@ -1,0 +1,117 @@
+package cli
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/spf13/cobra"
+	"sigs.k8s.io/yaml"
+
+	"boathook/cli/input"
+	"boathook/sync/engine"
+	"boathook/sync/offline"
+)
+
+func renderCommand() *cobra.Command {
+	var (
+		files             []string
+		format, namespace string
+	)
+	command := &cobra.Command{
+		Use:   "render -f FILE...",
+		Short: "Print the children of the resources in files",
+		Long: `Print the children that a first install of each resource would have.
+Other objects in the files, such as Secrets, serve as related objects.
+If a resource is refused, nothing is printed and the exit status is 1.`,
+		Example: `  boathook render -f examples/memcached/basic.yaml
+  kustomize build . | boathook render -f - -o json`,
+	}
+	command.Flags().StringArrayVarP(&files, "filename", "f", nil, `a file, a folder, or "-" for standard input`)
+	command.Flags().StringVarP(&format, "output", "o", "yaml", "yaml, or json for one List")
+	command.Flags().StringVarP(&namespace, "namespace", "n", "default", "the namespace of objects that name none")
+	newEngine := engineFlags(command)
+
+	command.RunE = func(command *cobra.Command, moreFiles []string) error {
+		write, known := map[string]func(io.Writer, []jsontext.Value) error{"yaml": writeDocuments, "json": writeList}[format]
+		if !known {
+			return fmt.Errorf("--output %q must be yaml or json", format)
+		}
+		if files = append(files, moreFiles...); len(files) == 0 {
+			return errors.New("name the files to render with -f")
+		}
+		e, err := newEngine()
+		if err != nil {
+			return err
+		}
+		set := input.Read(e, files, command.InOrStdin(), namespace)
+		children, problems := render(command, e, set)
+		if err := printProblems(command, append(set.Errors, problems...)); err != nil {
+			return err
+		}
+		return write(command.OutOrStdout(), children)
+	}
+	return command
+}
+
+func render(command *cobra.Command, e *engine.Engine, set *input.Set) (children []jsontext.Value, problems []error) {
+	renderings := offline.Render(e, set.Objects, time.Now(), rand.Reader)
+	if len(renderings) == 0 && len(set.Errors) == 0 {
+		command.PrintErrln("warning: the files hold no resource that Boathook serves")
+	}
+	for _, rendering := range renderings {
+		where := set.Locate(rendering.Parent)
+		switch {
+		case rendering.Err != nil:
+			for _, cause := range causes(rendering.Err) {
+				problems = append(problems, fmt.Errorf("%s: %w", where, cause))
+			}
+		case rendering.Report.Stalled || rendering.Report.Paused:
+			command.PrintErrf("warning: %s: %s\n", where, rendering.Report.Wait.Message)
+		}
+		for _, child := range rendering.Children {
+			children = append(children, child.Raw)
+		}
+	}
+	return children, problems
+}
+
+// causes gives each refused field a line of its own.
+func causes(err error) []error {
+	if wait, isWait := errors.AsType[*engine.Wait](err); isWait && len(wait.Refused()) > 0 {
+		return wait.Refused().ToAggregate().Errors()
+	}
+	return []error{err}
+}
+
+func writeDocuments(out io.Writer, objects []jsontext.Value) error {
+	for i, object := range objects {
+		document, err := yaml.JSONToYAML(object)
+		if err != nil {
+			return err
+		}
+		if i > 0 {
+			document = append([]byte("---\n"), document...)
+		}
+		if _, err := out.Write(document); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func writeList(out io.Writer, objects []jsontext.Value) error {
+	return writeJSON(out, struct {
+		APIVersion string           `json:"apiVersion"`
+		Kind       string           `json:"kind"`
+		Items      []jsontext.Value `json:"items"`
+	}{"v1", "List", objects})
+}
+
+func writeJSON(out io.Writer, value any) error {
+	return json.MarshalEncode(jsontext.NewEncoder(out, jsontext.WithIndent("  ")), value)
+}
