@@ -1,0 +1,71 @@
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+
+IMAGE ?= boathook:dev
+# docker, podman or buildah.
+BUILDER ?= docker
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+
+# Extra flags for `go test`, such as TESTFLAGS=-race.
+TESTFLAGS ?=
+# The scenarios to run: make test-cluster APP=memcached RUN=TestServes
+APP ?= ...
+RUN ?= .
+
+# Only the race detector needs a C compiler.
+export CGO_ENABLED = $(if $(findstring -race,$(TESTFLAGS)),1,0)
+
+# Each package starts a cluster of its own, so they run one after the other.
+scenarios = go test -tags cluster -p 1 -count 1 -v -run '$(RUN)' $(TESTFLAGS) $(1) ./test/cluster/$(APP)
+
+.PHONY: build demo test verify bench manifests image dist lint test-cluster test-cluster-all cluster-up cluster-down
+
+build:
+	go build -ldflags "-X boathook/cli.version=$(VERSION)" -o bin/boathook .
+
+demo: build
+	examples/demo.sh
+
+# The search shares nothing between goroutines, and would take ten times as long under the race detector.
+test:
+	go test $(TESTFLAGS) $$(go list ./... | grep -v /search$$)
+	CGO_ENABLED=0 go test $(filter-out -race,$(TESTFLAGS)) ./sync/simulator/search
+
+verify:
+	go test -count 1 -timeout 30m -v -run 'EveryOrder|RandomWalks|EveryField' ./sync/simulator/search ./test -deep
+
+bench: build
+	go test -p 1 -run '^$$' -bench . -benchtime 2s ./test/bench ./sync/plan
+	$(MAKE) test-cluster-all APP=fleet RUN=TestThousandResources
+
+manifests:
+	go run ./manifests/generate
+
+image:
+	$(BUILDER) build --build-arg VERSION=$(VERSION) --tag $(IMAGE) .
+
+dist:
+	rm -rf dist
+	for platform in $(PLATFORMS); do \
+		os=$${platform%/*} arch=$${platform#*/}; name=boathook-$(VERSION)-$$os-$$arch; \
+		GOOS=$$os GOARCH=$$arch go build -trimpath -ldflags "-s -w -X boathook/cli.version=$(VERSION)" -o dist/$$name/boathook . && \
+		cp -R README.md docs examples manifests dist/$$name && rm -r dist/$$name/manifests/generate && \
+		tar -czf dist/$$name.tar.gz -C dist $$name && rm -r dist/$$name || exit 1; \
+	done
+	cd dist && $(if $(shell command -v sha256sum),sha256sum,shasum -a 256) *.tar.gz >SHA256SUMS
+
+lint:
+	go vet -tags cluster ./...
+	golangci-lint run
+
+test-cluster:
+	$(call scenarios,-short -timeout 25m)
+
+test-cluster-all:
+	$(call scenarios,-timeout 120m)
+
+# While this checkout has a cluster up, the test targets use it and leave it running.
+cluster-up:
+	test/cluster/cluster up
+
+cluster-down:
+	test/cluster/cluster down

@@ -1,0 +1,62 @@
+//go:build cluster
+
+package harness
+
+import (
+	"cmp"
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"boathook/sync/engine"
+	"boathook/sync/kinds"
+	"boathook/sync/plan"
+	"boathook/sync/simulator"
+	"boathook/sync/simulator/search"
+	"boathook/sync/synctest"
+)
+
+// LiveObjects returns the namespace as the docs tell users to save it.
+func (s *Scenario) LiveObjects() string {
+	s.T.Helper()
+	return s.Kubectl("get", "boathook,all,configmaps,secrets,pdb,pvc", "-o", "yaml")
+}
+
+// PlannedRestarts returns the pods that `boathook plan` says applying a manifest will restart or stop, in order.
+func (s *Scenario) PlannedRestarts(manifest string) (pods []string) {
+	s.T.Helper()
+	file := filepath.Join(s.T.TempDir(), "new.yaml")
+	s.Must(os.WriteFile(file, []byte(manifest), 0o644))
+	command := exec.Command(Path("bin/boathook"), "plan", "--from", "-", "-f", file, "-o", "json")
+	command.Stdin = strings.NewReader(s.LiveObjects())
+	printed, exit := output(command) // Its exit status is the verdict.
+	var made plan.Plan
+	if err := json.Unmarshal([]byte(printed), &made); err != nil || made.Verdict == plan.Refused {
+		s.T.Fatal(cmp.Or(exit, err))
+	}
+	for _, step := range made.Steps {
+		if step.Action == plan.Restart || step.Action == plan.Stop {
+			pods = append(pods, step.Object.Name)
+		}
+	}
+	return pods
+}
+
+// ExpectAllowedByModel fails the test unless the simulator, given the same manifest and then the same
+// patches of its first resource, can disrupt the same pods in the same order as the real cluster has.
+func (w *Watcher) ExpectAllowedByModel(manifest string, patches ...string) {
+	t := w.scenario.T
+	t.Helper()
+	scenario := &search.Scenario{Objects: synctest.Objects(t, manifest)}
+	for _, patch := range patches {
+		scenario.Edits = append(scenario.Edits, search.Edit{Name: patch, Target: simulator.KeyOf(scenario.Objects[0]), Patch: patch})
+	}
+	model := simulator.New(engine.New(kinds.All(), engine.Options{}))
+	model.ServerSideApply = installed.options.Strategy == ServerSideApply
+	sequence := w.Disruptions().Sequence
+	if allowed, err := search.Allows(model, scenario, sequence); !allowed {
+		t.Errorf("the model does not allow %v: %v", sequence, err)
+	}
+}

@@ -1,0 +1,93 @@
+//go:build cluster
+
+package schema_test
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"boathook/sync/kinds"
+	"boathook/test/cluster/harness"
+)
+
+func template(values string) *exec.Cmd {
+	return exec.Command("helm", "template", "boathook", harness.Path("manifests/chart"), "-n", "boathook", "--set", values)
+}
+
+func renderChart(s *harness.Scenario, values string) string {
+	s.T.Helper()
+	return s.Run("helm", template(values).Args[1:]...)
+}
+
+func byName(s *harness.Scenario, documents string) map[string]*unstructured.Unstructured {
+	s.T.Helper()
+	objects := map[string]*unstructured.Unstructured{}
+	for _, object := range decode(s, []byte(documents)) {
+		objects[object.GetKind()+"/"+object.GetName()] = object
+	}
+	return objects
+}
+
+func TestChartAndKustomizationsAgree(t *testing.T) {
+	s := harness.StartWithoutMetacontroller(t)
+	for values, folders := range map[string][]string{
+		"takeover=false":  {"crds", "."},
+		"takeover=true":   {"crds", "takeover"},
+		"earlyKinds=true": {"crds", ".", "chart/generated/crds-early", "chart/generated/rocketmq-early", "chart/generated/shardingsphere-early"},
+	} {
+		var built []string
+		for _, folder := range folders {
+			built = append(built, s.Kubectl("kustomize", harness.Path("manifests", folder)))
+		}
+		kustomized := byName(s, strings.Join(built, "\n---\n"))
+		delete(kustomized, "Namespace/boathook")
+		if diff := cmp.Diff(kustomized, byName(s, renderChart(s, values))); diff != "" {
+			t.Errorf("with %s (-kustomize +helm):\n%s", values, diff)
+		}
+	}
+}
+
+func TestSwitchedOffApplicationLeavesNoTrace(t *testing.T) {
+	s := harness.StartWithoutMetacontroller(t)
+	for _, kind := range kinds.All() {
+		rendered := renderChart(s, "earlyKinds=true,takeover=true,applications."+kind.Application+"=false")
+		if strings.Contains(rendered, kind.Plural+"."+kind.Group()) || strings.Contains(rendered, "boathook-"+kind.Application) {
+			t.Errorf("the chart still installs %s", kind)
+		}
+	}
+}
+
+func TestChartWithEverythingOn(t *testing.T) {
+	s := harness.StartWithoutMetacontroller(t)
+	const values = "monitoring.enabled=true,tls.secretName=a,tls.issuerRef.name=b,auth.tokenSecretName=c,auth.clientSecretName=d," +
+		"nodeSelector.pool=e,imagePullSecrets[0].name=f,extraArgs[0]=--log-level=warn"
+	rendered := renderChart(s, values)
+	if rendered != renderChart(s, values) {
+		t.Error("the chart renders something random")
+	}
+	objects := byName(s, rendered)
+	for _, name := range []string{"Certificate/boathook-client", "PodMonitor/boathook-applications", "PrometheusRule/boathook", "ConfigMap/boathook-dashboard"} {
+		if objects[name] == nil {
+			t.Errorf("there is no %s", name)
+		}
+	}
+	for _, object := range objects {
+		if object.GetNamespace() != "" && !slices.Contains([]string{"Certificate", "PodMonitor", "PrometheusRule"}, object.GetKind()) {
+			s.Must(s.DryRun(object))
+		}
+	}
+	for values, complaint := range map[string]string{"auth.tokenSecretName=c": "need tls.secretName", "applications.nast=false": "nast"} {
+		if printed, err := template(values).CombinedOutput(); err == nil || !strings.Contains(string(printed), complaint) {
+			t.Errorf("%s should be refused with %q, got %.200s", values, complaint, printed)
+		}
+	}
+}
+
+func TestAlertRules(t *testing.T) {
+	harness.StartWithoutMetacontroller(t).Run("promtool", "test", "rules", "testdata/alerts.yaml")
+}

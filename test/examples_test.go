@@ -1,0 +1,134 @@
+package test
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"boathook/sync/engine"
+	"boathook/sync/kinds"
+	"boathook/sync/protocol"
+	"boathook/sync/simulator"
+	"boathook/sync/synctest"
+)
+
+// example is one file of examples/.
+type example struct {
+	name    string
+	objects []*engine.Object
+}
+
+func examples(t testing.TB) []example {
+	t.Helper()
+	var all []example
+	for _, application := range applications() {
+		files, err := filepath.Glob(filepath.Join("..", "examples", application, "*.yaml"))
+		if err != nil || len(files) == 0 {
+			t.Fatalf("%s has no examples: %v", application, err)
+		}
+		for _, file := range files {
+			name := application + "/" + strings.TrimSuffix(filepath.Base(file), ".yaml")
+			all = append(all, example{name, synctest.Objects(t, synctest.Read(t, file))})
+		}
+	}
+	return all
+}
+
+func newEngine() *engine.Engine { return engine.New(kinds.All(), engine.Options{}) }
+
+// cluster is a simulated one, with steps that fail the test.
+type cluster struct {
+	t testing.TB
+	*simulator.Model
+	simulator.State
+	// restarts lists the pods that have been deleted.
+	restarts []string
+}
+
+func install(t testing.TB, e *engine.Engine, objects ...*engine.Object) *cluster {
+	t.Helper()
+	c := &cluster{t: t, Model: simulator.New(e)}
+	c.apply(objects...)
+	return c
+}
+
+// apply applies objects, and lets the cluster come to rest.
+func (c *cluster) apply(objects ...*engine.Object) {
+	c.t.Helper()
+	s, err := c.Apply(c.State, objects...)
+	if err != nil {
+		c.t.Fatal(err)
+	}
+	c.State, err = c.Settle(s, func(before simulator.State, step simulator.Step) {
+		for _, change := range simulator.Changes(before, step.Next) {
+			if pod := change.After; pod != nil && pod.Phase == simulator.Terminating && !pod.Owner.Is(engine.Jobs) {
+				c.restarts = append(c.restarts, pod.Name)
+			}
+		}
+	})
+	if err != nil {
+		c.t.Fatal(err)
+	}
+}
+
+// upgrade returns the same objects, as another process of the hook finds them.
+func (c *cluster) upgrade(e *engine.Engine) *cluster {
+	c.t.Helper()
+	next := &cluster{t: c.t, Model: simulator.New(e)}
+	var err error
+	if next.State, err = next.Load(simulator.State{}.At(c.Now()), c.live()); err != nil {
+		c.t.Fatal(err)
+	}
+	next.apply()
+	return next
+}
+
+// live is what "kubectl get -o yaml" would print.
+func (c *cluster) live() []*engine.Object {
+	c.t.Helper()
+	var objects []*engine.Object
+	for _, object := range c.Objects() {
+		wire, err := c.Wire(object)
+		if err != nil {
+			c.t.Fatal(err)
+		}
+		objects = append(objects, wire)
+	}
+	return objects
+}
+
+// tree is a JSON object of any kind.
+type tree = map[string]any
+
+// edited returns a copy of an object with one field set, or removed if the value is nil.
+func edited(t testing.TB, object *engine.Object, value any, path ...string) *engine.Object {
+	t.Helper()
+	var whole tree
+	if err := object.Decode(&whole); err != nil {
+		t.Fatal(err)
+	}
+	parent := whole
+	for _, key := range path[:len(path)-1] {
+		if _, isObject := parent[key].(tree); !isObject {
+			parent[key] = tree{}
+		}
+		parent, _ = parent[key].(tree)
+	}
+	if parent[path[len(path)-1]] = value; value == nil {
+		delete(parent, path[len(path)-1])
+	}
+	return fromTree(t, whole)
+}
+
+func fromTree(t testing.TB, whole tree) *engine.Object {
+	t.Helper()
+	encoded, err := protocol.Marshal(whole)
+	if err != nil {
+		t.Fatal(err)
+	}
+	object, err := protocol.DecodeObject(encoded)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return object
+}

@@ -1,0 +1,206 @@
+package test
+
+import (
+	"bytes"
+	"encoding/base64"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"boathook/sync/engine"
+	"boathook/sync/kinds"
+	"boathook/sync/protocol"
+	"boathook/sync/simulator"
+	"boathook/sync/synctest"
+)
+
+// These are the promises that one settled cluster can show. Those that depend
+// on the order of events are checked in sync/simulator/search.
+
+func eachExample(t *testing.T, check func(t *testing.T, example example, c *cluster)) {
+	for _, example := range examples(t) {
+		t.Run(example.name, func(t *testing.T) {
+			t.Parallel()
+			check(t, example, install(t, newEngine(), example.objects...))
+		})
+	}
+}
+
+func TestEveryKindHasAnExample(t *testing.T) {
+	var objects []*engine.Object
+	for _, example := range examples(t) {
+		objects = append(objects, example.objects...)
+	}
+	for _, kind := range kinds.All() {
+		if !slices.ContainsFunc(objects, kind.Is) {
+			t.Errorf("no example has a %s", kind)
+		}
+	}
+}
+
+func TestNothingIsLost(t *testing.T) {
+	upsets := map[string]struct {
+		value  any
+		path   []string
+		reason string
+	}{
+		"a spec of the wrong type": {"text", []string{"spec"}, engine.ReasonInvalidSpec},
+		"an unknown field":         {1, []string{"spec", "nonsense"}, engine.ReasonInvalidSpec},
+		"a misspelt pause":         {"yes please", []string{"metadata", "annotations", engine.PausedAnnotation}, engine.ReasonInvalidSpec},
+		"a pause":                  {"true", []string{"metadata", "annotations", engine.PausedAnnotation}, engine.ReasonPaused},
+	}
+	eachExample(t, func(t *testing.T, example example, c *cluster) {
+		for _, parent := range c.Parents() {
+			original := example.objects[slices.IndexFunc(example.objects, func(o *engine.Object) bool { return simulator.KeyOf(o) == parent.Key })]
+			for name, upset := range upsets {
+				s, err := c.Apply(c.State, edited(t, original, upset.value, upset.path...))
+				if err != nil {
+					t.Fatal(err)
+				}
+				call := c.Sync(s, parent).Call
+				if writes := c.Writes(s, call); call.Err != nil || call.Reason() != upset.reason || len(writes) > 0 {
+					t.Errorf("%s with %s: error %v, result %+v, writes %v", parent, name, call.Err, call.Result, writes)
+				}
+			}
+		}
+	})
+}
+
+// A name that ends in a hash is not known before the sync, so it cannot be asked for.
+var hashed = regexp.MustCompile(`-[0-9a-f]{10}(-reload)?$`)
+
+func TestAStrangersNameIsNeverSent(t *testing.T) {
+	eachExample(t, func(t *testing.T, example example, c *cluster) {
+		for _, child := range c.Objects() {
+			if !child.IsChild() || hashed.MatchString(child.Name) {
+				continue
+			}
+			stranger := fromTree(t, tree{"apiVersion": child.APIVersion, "kind": child.Kind, "metadata": tree{"name": child.Name, "namespace": child.Namespace}})
+			other := &cluster{t: t, Model: simulator.New(newEngine())}
+			other.ServerSideApply = true
+			other.apply(append(slices.Clip(example.objects), stranger)...)
+			if call := other.Sync(other.State, other.Get(child.Owner)).Call; other.Get(child.Key).IsChild() || call.Ready() {
+				t.Errorf("%s seizes a stranger's %s, or does not say that it is in the way", child.Owner, child)
+			}
+		}
+	})
+}
+
+func TestQuietAtRestAndAnyReplicaAnswers(t *testing.T) {
+	eachExample(t, func(t *testing.T, _ example, c *cluster) {
+		for _, parent := range c.Parents() {
+			step := c.Sync(c.State, parent)
+			if !step.Call.Ready() || step.Call.Response.ResyncAfterSeconds != 0 || !step.Next.Equal(c.State) {
+				t.Errorf("%s is not at rest: %+v", parent, step.Call.Wait)
+			}
+			// Another process, a year later, with no randomness to draw on.
+			first, second := answer(t, step.Call.Request, 0), answer(t, step.Call.Request, 1)
+			if !bytes.Equal(first, second) || bytes.Contains(first, []byte(":null")) {
+				t.Errorf("%s gets two answers, or one with a null:\n%s\n%s", parent, first, second)
+			}
+		}
+	})
+}
+
+func answer(t *testing.T, request *protocol.Request, years int) []byte {
+	t.Helper()
+	result, err := newEngine().Sync(request, simulator.Epoch.AddDate(years, 0, 1), strings.NewReader(""))
+	if err != nil {
+		t.Fatal(err)
+	}
+	encoded, err := protocol.Marshal(result.Response)
+	if err != nil || !bytes.Equal(encoded, result.Response.Encode()) {
+		t.Fatalf("%v: the answer is joined as %s", err, result.Response.Encode())
+	}
+	return encoded
+}
+
+func TestANewReleaseRestartsNoPod(t *testing.T) {
+	later := kinds.All()
+	for _, kind := range later {
+		kind.TemplateVersion, kind.Images = max(kind.TemplateVersion, 1)+1, maps.Clone(kind.Images)
+		for role := range kind.Images {
+			kind.Images[role] = "later.example.com/" + kind.Images[role]
+		}
+	}
+	eachExample(t, func(t *testing.T, example example, c *cluster) {
+		if c = c.upgrade(engine.New(later, engine.Options{})); len(c.restarts) > 0 {
+			t.Fatalf("the new release restarts %v", c.restarts)
+		}
+		// A roll that the user causes brings the new defaults along.
+		fresh := install(t, c.Engine)
+		for _, object := range example.objects {
+			object = edited(t, object, "now", "metadata", "annotations", engine.RestartAnnotation)
+			c.apply(object)
+			fresh.apply(object)
+		}
+		for _, workload := range fresh.Objects() {
+			const defaults = engine.AnnotationPrefix + "defaults"
+			if workload.IsChild() && workload.Template != nil && c.Get(workload.Key).Annotation(defaults) != workload.Annotation(defaults) {
+				t.Errorf("after a restart, %s still has %s", workload, c.Get(workload.Key).Annotation(defaults))
+			}
+		}
+	})
+}
+
+// If this golden file changes for an example that did not, the release would
+// restart users' pods. Raise the kind's TemplateVersion, and go on rendering the
+// earlier template for the earlier version.
+func TestPodTemplatesAreAsReleased(t *testing.T) {
+	released := kinds.All()
+	for _, kind := range released {
+		kind.TemplateVersion = 1
+	}
+	var hashes []byte
+	for _, example := range examples(t) {
+		children, err := synctest.Render(t, released, string(synctest.YAML(t, example.objects)))
+		if err != nil {
+			t.Fatalf("%s: %v", example.name, err)
+		}
+		for _, child := range children {
+			if hash := engine.TemplateHash(child); hash != "" {
+				hashes = fmt.Appendf(hashes, "%s %s %s\n", example.name, child, hash)
+			}
+		}
+	}
+	synctest.Golden(t, "testdata/templates-v1.txt", hashes)
+}
+
+func TestTenantsStayApart(t *testing.T) {
+	eachExample(t, func(t *testing.T, _ example, c *cluster) {
+		for _, parent := range c.Parents() {
+			wire, _ := c.Wire(parent)
+			rules, err := c.Engine.Customize(wire)
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, rule := range rules.RelatedResources {
+				if rule.Namespace != parent.Namespace || (rule.Resource == engine.Secrets.Plural && len(rule.Names) == 0) {
+					t.Errorf("%s asks for too much: %+v", parent, rule)
+				}
+			}
+			expectNoSecret(t, parent, wire.Status)
+			for _, child := range c.OwnedBy(parent.Key) {
+				if child.Namespace != parent.Namespace {
+					t.Errorf("%s lies in %q", child, child.Namespace)
+				}
+				if !child.Is(engine.Secrets) {
+					expectNoSecret(t, child, child.JSON)
+				}
+			}
+		}
+	})
+}
+
+// expectNoSecret looks for the examples' passwords and keys.
+func expectNoSecret(t *testing.T, object *simulator.Object, public []byte) {
+	t.Helper()
+	for _, secret := range []string{"change-me", "replace-this-key"} {
+		if text := string(public); strings.Contains(text, secret) || strings.Contains(text, base64.RawStdEncoding.EncodeToString([]byte(secret))) {
+			t.Errorf("%s shows %q outside a Secret", object, secret)
+		}
+	}
+}
