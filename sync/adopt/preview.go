@@ -42,7 +42,7 @@ func (n *namespace) preview() error {
 		r.Refusals = about(key, made.Refusals)
 		r.Notes = slices.Concat(r.Notes, about(key, made.Risks), about(key, made.Notes), n.orphanedServices(r, made))
 		r.Disruptions = slices.DeleteFunc(slices.Clone(made.Steps), func(step plan.Step) bool {
-			return step.Resource != plan.Reference(key) || (step.Action != plan.Restart && step.Action != plan.Stop)
+			return step.Resource != plan.Reference(key) || !step.Disrupts()
 		})
 	}
 	return nil

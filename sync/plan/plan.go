@@ -41,7 +41,8 @@ const (
 // Plan is what applying a change will do.
 type Plan struct {
 	Verdict Verdict `json:"verdict"`
-	Steps   []Step  `json:"steps"`
+	// Steps are in order within each resource. Resources do not wait for each other.
+	Steps []Step `json:"steps"`
 	// Refusals are the resources whose children stay as they are, and why.
 	Refusals []Remark `json:"refusals"`
 	// Risks say where data may be lost.
@@ -116,6 +117,7 @@ func Make(e *engine.Engine, request Request) (*Plan, error) {
 	}
 	r.judge(settled, request.To)
 	r.explainRestarts(request.From, after)
+	r.groupSteps()
 	r.Verdict = r.verdict()
 	return r.Plan, nil
 }
@@ -195,6 +197,18 @@ func (r *recorder) judge(s simulator.State, applied []*engine.Object) {
 		}
 	}
 }
+
+// groupSteps puts each resource's steps together, since how those of several interleave is chance.
+func (p *Plan) groupSteps() {
+	first := map[Reference]int{}
+	for i, step := range slices.Backward(p.Steps) {
+		first[step.Resource] = i
+	}
+	slices.SortStableFunc(p.Steps, func(a, b Step) int { return cmp.Compare(first[a.Resource], first[b.Resource]) })
+}
+
+// Disrupts reports whether pods restart or leave in this step.
+func (s Step) Disrupts() bool { return s.Action == Restart || s.Action == Stop }
 
 func (p *Plan) verdict() Verdict {
 	switch {

@@ -122,6 +122,23 @@ func TestRestartsAndTheirCausesAreTheSameFromManifestsAndFromLiveObjects(t *test
 	}
 }
 
+func TestResourcesThatRollTogetherAreListedApart(t *testing.T) {
+	const warning = "The pods of 2 resources go at the same time"
+	from := example(t, "rocketmq/cluster")
+	made := preview(t, plan.Request{From: from, To: example(t, "rocketmq/cluster", "5.3.3", "5.3.4")})
+	want := []string{
+		"name-service-1 spec.nameServiceImage", "name-service-0 spec.nameServiceImage",
+		"broker-0-replica-1-0 spec.brokerImage", "broker-0-master-0 spec.brokerImage",
+		"broker-1-replica-1-0 spec.brokerImage", "broker-1-master-0 spec.brokerImage",
+	}
+	if diff := cmp.Diff(want, restarts(made)); diff != "" || !strings.Contains(made.Text(false), warning) {
+		t.Errorf("%s\n%s", diff, made.Text(false))
+	}
+	if alone := preview(t, plan.Request{From: from, To: example(t, "rocketmq/cluster", `"48"`, `"24"`)}).Text(false); strings.Contains(alone, "same time") {
+		t.Error(alone)
+	}
+}
+
 func TestALivePodThatIsDownGoesFirst(t *testing.T) {
 	made := preview(t, plan.Request{From: live(t, example(t, "nats/jetstream"), "orders-0-0"), To: example(t, "nats/jetstream", "2.12.15", "2.12.16")})
 	if diff := cmp.Diff([]string{"orders-0-0 spec.version", "orders-2-0 spec.version", "orders-1-0 spec.version"}, restarts(made)); diff != "" {

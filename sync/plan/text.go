@@ -25,12 +25,21 @@ type page struct {
 func (p *Plan) Text(colour bool) string {
 	out := &page{colour: colour}
 	var resource Reference
-	for i, step := range p.Steps {
+	disrupted, number := map[Reference]bool{}, 0
+	for _, step := range p.Steps {
 		if step.Resource != resource {
-			resource = step.Resource
+			resource, number = step.Resource, 0
 			out.line(bold, "%s", resource)
 		}
-		out.step(i+1, step)
+		number++
+		out.step(number, step)
+		if step.Disrupts() {
+			disrupted[resource] = true
+		}
+	}
+	if len(disrupted) > 1 {
+		out.line("", "")
+		out.line(yellow, "The pods of %d resources go at the same time. To keep them apart, apply one change at a time.", len(disrupted))
 	}
 	out.remarks(red, "Refused", p.Refusals)
 	out.remarks(yellow, "Data at risk", p.Risks)
