@@ -45,6 +45,9 @@ This command itself changes nothing, and never calls the cluster.`,
 			return err
 		}
 		for _, resource := range takeover.Resources {
+			if resource.Unseen {
+				command.PrintErrf("warning: %s: %s\n", set.Locate(resource.Object), adopt.UnseenAdvice)
+			}
 			for _, field := range resource.Dropped {
 				command.PrintErrf("warning: %s: the new schema drops %s\n", set.Locate(resource.Object), field)
 			}

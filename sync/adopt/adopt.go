@@ -37,6 +37,8 @@ type Resource struct {
 	Dropped []string
 	// Refusals say why Boathook would keep the children as they are, even once released.
 	Refusals []string
+	// Unseen is true if the resource is of a kind that runs pods, but the input holds none of its children.
+	Unseen bool
 	// Pending are the differences from the spec that a release carries out.
 	Pending []string
 	// Disruptions are the pods that restart or stop after the release, in order.
@@ -45,6 +47,10 @@ type Resource struct {
 
 	isNew bool
 }
+
+// UnseenAdvice is what a user needs to know of a resource that is Unseen.
+const UnseenAdvice = `The files hold none of its children, so the script hands nothing over. ` +
+	`If it is running, save it again with "kubectl get", together with all,configmaps,secrets,pvc`
 
 // ErrNothingToAdopt means that the input holds no resource of a served kind.
 var ErrNothingToAdopt = errors.New(`the files hold no resource that Boathook serves; "boathook adopt --help" says what to save`)
@@ -105,6 +111,9 @@ func (n *namespace) prepare() error {
 	}
 	if err := n.findChildren(); err != nil {
 		return err
+	}
+	for _, r := range n.resources {
+		r.Unseen = r.kind.RunsPods() && len(r.Children) == 0
 	}
 	return n.preview()
 }

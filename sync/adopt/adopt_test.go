@@ -27,6 +27,17 @@ func TestReportAndCommands(t *testing.T) {
 	synctest.Golden(t, "testdata/adopt.txt", []byte(strings.Replace(whole, synctest.Read(t, "functions.sh"), "(functions.sh)\n", 1)))
 }
 
+func TestResourceSavedWithoutItsChildrenIsPointedOut(t *testing.T) {
+	for document, want := range map[string]bool{
+		`{apiVersion: cache.example.com/v1alpha1, kind: Memcached, metadata: {name: cache, uid: one}, spec: {size: 1}}`:     true,
+		`{apiVersion: onap.org/v1alpha1, kind: CollectdPlugin, metadata: {name: load, uid: one}, spec: {pluginName: load}}`: false,
+	} {
+		if got := strings.Contains(script(t, document), adopt.UnseenAdvice); got != want {
+			t.Errorf("%s: pointed out: %t", document, got)
+		}
+	}
+}
+
 func TestNamesStayText(t *testing.T) {
 	const name = `it's $(touch ran) "; touch ran; # ` + "`touch ran`\ntouch ran"
 	quoted := strings.NewReplacer(`"`, `\"`, "\n", `\n`).Replace(name)

@@ -88,6 +88,9 @@ func (r *Resource) report(w *report) {
 		names[i] = child.String()
 	}
 	w.list("Becomes the parent of:", names)
+	if r.Unseen {
+		w.line(1, "%s.", UnseenAdvice)
+	}
 	if manifest, err := yaml.JSONToYAML(r.Manifest); r.Manifest != nil && err == nil {
 		w.line(1, "The script writes these fields. Put them in Git, and run the script again once Boathook's CRDs are installed:")
 		for line := range strings.Lines(string(manifest)) {

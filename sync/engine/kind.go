@@ -3,6 +3,7 @@ package engine
 import (
 	"io"
 	"reflect"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -54,6 +55,11 @@ type API struct {
 	// JobReport is the termination message of one of the kind's Jobs when all
 	// goes well. A preview, which runs no Job, assumes it.
 	JobReport func(job *Object) string
+}
+
+// RunsPods reports whether the kind has workloads, and is not only configuration for another.
+func (a *API) RunsPods() bool {
+	return slices.ContainsFunc(a.Children, func(child Resource) bool { return child == StatefulSets || child == Deployments || child == DaemonSets })
 }
 
 // Column is a printer column of "kubectl get".
