@@ -224,7 +224,10 @@ func (c *cluster) disrupt(next *member) {
 	alone := !slices.ContainsFunc(c.all(), func(m *member) bool { return m.marked() && m != next })
 	next.move = next.marked() && alone
 	next.mark = !next.move
-	if after := c.nextOutdated(next); next.move && next.wanted != nil && after != nil {
+	if !next.move || next.wanted == nil {
+		return
+	}
+	if after := c.nextOutdated(next); after != nil {
 		after.mark = !after.move
 	}
 }

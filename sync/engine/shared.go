@@ -21,7 +21,7 @@ func (d *decision) stepShared(w *targetWorkload) error {
 	step := sending{replicas: new(max(size, wanted)), partition: set.Spec.UpdateStrategy.RollingUpdate.Partition}
 
 	var wait *Wait
-	switch {
+	switch top := set.top(); {
 	case w.outdated():
 		wait, step.partition = applying(w.Kind, w.name()), size
 		if !d.prepared {
@@ -35,10 +35,10 @@ func (d *decision) stepShared(w *targetWorkload) error {
 		wait = cmp.Or(set.waitForPods(set.reason(wanted), none), controllerWait(set.reason(wanted), set.Workload))
 	case wanted < size:
 		*step.replicas, wait = set.shrink()
-	case set.strands(set.Pod(size-1)) && set.down(size-1) && set.waitForPods(ReasonRollingOut, size-1) == nil:
+	case set.strands(set.Pod(top)) && set.down(top) && set.waitForPods(ReasonRollingOut, top) == nil:
 		// Only a scale-down removes it. The case above lets it return once it is going.
-		*step.replicas, wait = size-1, set.announce(ReasonRollingOut, "Restarting", size-1)
-		step.partition = size - 1
+		*step.replicas, wait = top, set.announce(ReasonRollingOut, "Restarting", top)
+		step.partition = top
 	default:
 		step.partition, wait = set.roll()
 	}
@@ -110,6 +110,29 @@ func (s sharedSet) down(ordinal int32) bool {
 	return !s.Pod(ordinal).Ready() && ready == s.Status.ReadyReplicas
 }
 
+// heldBack reports whether a pod is missing because an OrderedReady set starts
+// none above one that is not ready. Waiting for it would be waiting for ever.
+func (s sharedSet) heldBack(ordinal int32) bool {
+	if !s.ordered() || s.Pod(ordinal) != nil {
+		return false
+	}
+	for below := range ordinal {
+		if pod := s.Pod(below); pod != nil && !pod.Ready() {
+			return true
+		}
+	}
+	return false
+}
+
+// top is the highest ordinal that is not held back.
+func (s sharedSet) top() int32 {
+	top := s.Spec.Replicas - 1
+	for s.heldBack(top) {
+		top--
+	}
+	return top
+}
+
 func (s sharedSet) reason(wanted int32) string {
 	switch {
 	case wanted < s.Spec.Replicas || len(s.Pods) > int(wanted):
@@ -167,7 +190,7 @@ func (s sharedSet) roll() (int32, *Wait) {
 
 func (s sharedSet) readyAbove(ordinal int32) bool {
 	for above := ordinal + 1; above < s.Spec.Replicas; above++ {
-		if !s.Pod(above).Ready() {
+		if !s.Pod(above).Ready() && !s.heldBack(above) {
 			return false
 		}
 	}
@@ -184,7 +207,7 @@ func (s sharedSet) waitForPods(reason string, except int32) *Wait {
 		if pod != nil {
 			inRange++
 		}
-		if ordinal == except || pod.Ready() || name == s.skip {
+		if ordinal == except || pod.Ready() || name == s.skip || s.heldBack(ordinal) {
 			continue
 		}
 		wait := waitFor(reason, s.Workload, name, pod)

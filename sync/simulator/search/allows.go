@@ -1,11 +1,16 @@
 package search
 
 import (
+	"fmt"
 	"slices"
 
 	"boathook/sync/engine"
 	"boathook/sync/simulator"
 )
+
+// Unnamed stands for the deletion of a Deployment's or DaemonSet's pod. Its name
+// is random, so what counts is how many of its fellows stay ready.
+func Unnamed(stillReady int) string { return fmt.Sprintf("one-leaving-%d-ready", stillReady) }
 
 // Allows reports whether the model can make all the scenario's edits, in their
 // order, and settle, with exactly these pods deleted in exactly this order.
@@ -49,9 +54,16 @@ func Allows(model *simulator.Model, scenario *Scenario, deleted []string) (bool,
 }
 
 func deletedPods(before, after simulator.State) (names []string) {
+	going := map[simulator.Key]bool{}
 	for _, change := range simulator.Changes(before, after) {
-		if pod := change.After; pod != nil && pod.Phase == simulator.Terminating && !pod.Owner.Is(engine.Jobs) {
+		switch pod := change.After; {
+		case pod == nil || pod.Phase != simulator.Terminating || pod.Owner.Is(engine.Jobs):
+		case pod.Owner.Is(engine.StatefulSets):
 			names = append(names, pod.Name)
+		default:
+			going[pod.Key] = true
+			stillReady := slices.DeleteFunc(before.OwnedBy(pod.Owner), func(fellow *simulator.Object) bool { return going[fellow.Key] || !fellow.Ready() })
+			names = append(names, Unnamed(len(stillReady)))
 		}
 	}
 	return names

@@ -17,6 +17,7 @@ type world struct {
 	*simulator.Model
 	scenario *Scenario
 	bounds   Bounds
+	initial  simulator.State
 
 	patched    map[patchKey]*engine.Object
 	conditions map[*simulator.Object][]metav1.Condition
@@ -54,6 +55,7 @@ func (w *world) start() (node, error) {
 	if err == nil && !w.scenario.Install {
 		s, err = w.Settle(s, nil)
 	}
+	w.initial = s
 	return node{State: s}, err
 }
 

@@ -104,18 +104,23 @@ func (w *world) checkDisruption(here node, step simulator.Step, change simulator
 		return nil
 	}
 	restarted := change.After != nil && pod.Template != change.After.Template
-	if restarted && here.edits == bits.OnesCount16(here.made) &&
+	takingOver := w.scenario.Install && here.Get(step.Subject).Annotation(engine.ReleaseAnnotation) == "true"
+	if restarted && !takingOver && here.edits == bits.OnesCount16(here.made) &&
 		!w.anyInForce(here, func(edit Edit) bool { return !edit.RestartsNothing }) {
 		return broken(EveryEditLands, "%s is restarted by an edit that should restart nothing", pod)
 	}
+	// With no version guard, a stale answer can repeat a restart that was decided before a scale-up.
+	excused := func(other simulator.Key) bool {
+		return other == pod.Key || (w.ServerSideApply && len(here.Lagging()) > 0 && w.initial.Get(other) == nil)
+	}
 	for _, other := range downMembers(view, step.Subject) {
-		if other != pod.Key {
+		if !excused(other) {
 			return broken(OneAtATime, "healthy %s is disrupted while %s is seen down", pod, other)
 		}
 	}
 	for _, other := range downMembers(step.Next, step.Subject) {
 		// A pod that the user has just added, or that failed unseen, is not Boathook's doing.
-		if other != pod.Key && other != here.victim && !isNew(here.State, step.Next, other) {
+		if !excused(other) && other != here.victim && !isNew(here.State, step.Next, other) {
 			return broken(OneAtATime, "healthy %s is disrupted while %s is down by Boathook's doing", pod, other)
 		}
 	}

@@ -15,7 +15,7 @@ import (
 type Scenario struct {
 	// Objects are the resources and what they refer to.
 	Objects []*engine.Object
-	// Install starts the search from an empty cluster, not from a settled one.
+	// Install starts the search from the objects as they are given, not from a settled cluster.
 	Install bool
 	// Edits may be made in any order, each once.
 	Edits []Edit

@@ -29,6 +29,8 @@ type story struct {
 	own []search.Edit
 }
 
+const breaksImage, scalesUp = "sets an image that does not start", "scales up"
+
 // scenario has the edits that disrupt pods and, with all, those that seldom matter for order.
 func (s story) scenario(t testing.TB, size int, all bool) *search.Scenario {
 	objects := synctest.Objects(t, strings.ReplaceAll(s.documents, "SIZE", fmt.Sprint(size-s.uncounted)))
@@ -38,7 +40,7 @@ func (s story) scenario(t testing.TB, size int, all bool) *search.Scenario {
 		edits = []search.Edit{
 			{Name: "asks for a restart", Patch: annotation(engine.RestartAnnotation, "now")},
 			{
-				Name:  "sets an image that does not start",
+				Name:  breaksImage,
 				Patch: "spec: {podTemplate: {spec: {containers: [{name: helper, image: " + simulator.BrokenImage + "}]}}}",
 				Undo:  "spec: {podTemplate: null}",
 			},
@@ -50,7 +52,7 @@ func (s story) scenario(t testing.TB, size int, all bool) *search.Scenario {
 		resize := func(name string, size int) search.Edit {
 			return search.Edit{Name: name, Patch: fmt.Sprintf("spec: {%s: %d}", s.sizeField, size-s.uncounted), RestartsNothing: true}
 		}
-		edits, others = append(edits, resize("scales down", size/2)), append(slices.Clip(others), resize("scales up", size+1))
+		edits, others = append(edits, resize("scales down", size/2)), append(slices.Clip(others), resize(scalesUp, size+1))
 	}
 	if all {
 		edits = slices.Concat(edits, others, []search.Edit{
@@ -161,6 +163,10 @@ var natsStories = []story{
 		own: only(search.Edit{Name: "changes a setting", Patch: "spec: {natsConfig: {maxSubscriptions: 5}}"}),
 	},
 	{
+		name: "NatsCluster that gains JetStream", documents: fmt.Sprintf(natsCluster, ""), hasPods: true, lighter: true,
+		own: only(search.Edit{Name: "switches JetStream on", Patch: "spec: {jetStream: {storage: 1Gi}}"}),
+	},
+	{
 		name: "NatsServiceRole", documents: natsRole + "---" + fmt.Sprintf(natsCluster, ", auth: {enableServiceAccounts: true}"),
 		own: only(search.Edit{Name: "changes the permissions", Patch: "spec: {permissions: {publish: [b]}}"}),
 	},
@@ -175,10 +181,46 @@ func rocketMQ(apiVersion, kind, name, spec string) string {
 	return fmt.Sprintf("{apiVersion: %s/v1alpha1, kind: %s, metadata: {name: %s}, spec: {%s}}\n---\n", apiVersion, kind, name, spec)
 }
 
+// adoptedSet is a released resource's StatefulSet, which keeps the original operator's OrderedReady for good.
+func adoptedSet(kind, owner, name, replicas, selector string) string {
+	return fmt.Sprintf(`
+apiVersion: apps/v1
+kind: StatefulSet
+metadata:
+  name: %[3]s
+  labels: {controller-uid: adopter}
+  ownerReferences: [{apiVersion: rocketmq.apache.org/v1alpha1, kind: %[1]s, name: %[2]s, uid: adopter, controller: true}]
+spec:
+  replicas: %[4]s
+  podManagementPolicy: OrderedReady
+  selector: {matchLabels: %[5]s}
+  template: {metadata: {labels: %[5]s}, spec: {containers: [{name: server, image: original}]}}
+---
+`, kind, owner, name, replicas, selector)
+}
+
+const released = ", uid: adopter, annotations: {boathook/release: 'true'}"
+
 var rocketMQStories = []story{
+	{
+		name: "adopted Broker", hasPods: true, lighter: true,
+		documents: rocketMQ("rocketmq.apache.org", "Broker", "mq"+released, "size: 1, replicaPerGroup: 1, nameServers: 'names:9876', storageMode: EmptyDir, brokerImage: "+image) +
+			adoptedSet("Broker", "mq", "mq-0-master", "1", "{app: broker, broker_cr: mq}") +
+			adoptedSet("Broker", "mq", "mq-0-replica-1", "1", "{app: broker, broker_cr: mq}"),
+	},
+	{
+		name: "adopted NameService", sizeField: "size", hasPods: true,
+		documents: rocketMQ("rocketmq.apache.org", "NameService", "names"+released, "size: SIZE, storageMode: EmptyDir, nameServiceImage: "+image) +
+			adoptedSet("NameService", "names", "names", "SIZE", "{app: name_service, name_service_cr: names}"),
+	},
 	{
 		name: "Broker", sizeField: "size", hasPods: true, lighter: true,
 		documents: rocketMQ("rocketmq.apache.org", "Broker", "mq", "size: SIZE, replicaPerGroup: 0, nameServers: 'names:9876', brokerImage: "+image+", "+storage),
+	},
+	{
+		name: "Broker that changes its name servers", hasPods: true, lighter: true,
+		documents: rocketMQ("rocketmq.apache.org", "Broker", "mq", "size: 1, nameServers: 'names:9876', brokerImage: "+image+", "+storage),
+		own:       only(search.Edit{Name: "names other name servers", Patch: "spec: {nameServers: 'others:9876'}"}),
 	},
 	{
 		name: "Broker with elected masters", sizeField: "replicaPerGroup", uncounted: 1, hasPods: true, lighter: true,

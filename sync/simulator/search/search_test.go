@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"runtime/debug"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -46,8 +45,9 @@ var (
 	}
 	deepPasses = []pass{
 		{size: 2, Bounds: search.Bounds{Edits: 2, Faults: 1, Lags: 1, LagDepth: 1, PromptStatus: true}},
-		{size: 2, serverSide: true, Bounds: search.Bounds{Edits: 2, Lags: 1, LagDepth: 1, PromptStatus: true}},
+		{size: 2, allEdits: true, serverSide: true, Bounds: search.Bounds{Edits: 2, Lags: 1, LagDepth: 1, PromptStatus: true}},
 		{size: 2, allEdits: true, Bounds: search.Bounds{Edits: 2, PromptStatus: true}},
+		{size: 2, install: true, Bounds: search.Bounds{Edits: 1, PromptStatus: true}},
 		{size: 3, allEdits: true, Bounds: search.Bounds{Edits: 1, Faults: 1, PromptStatus: true}},
 	}
 )
@@ -122,16 +122,25 @@ func TestEveryKindHasAStory(t *testing.T) {
 }
 
 func TestModelAllowsOnlySoundSequences(t *testing.T) {
-	scenario := stories[0].scenario(t, 3, false)
-	scenario.Edits = scenario.Edits[:1] // A restart.
-	for sequence, want := range map[string]bool{
-		"cache-2 cache-1 cache-0":         true,
-		"cache-0 cache-1 cache-2":         false,
-		"cache-2 cache-1":                 false,
-		"cache-2 cache-2 cache-1 cache-0": false,
+	leaving := search.Unnamed
+	for _, c := range []struct {
+		why, story string
+		deleted    []string
+		allowed    bool
+	}{
+		{"from the top", "Memcached", []string{"cache-1", "cache-0"}, true},
+		{"from the bottom", "Memcached", []string{"cache-0", "cache-1"}, false},
+		{"one is left out", "Memcached", []string{"cache-1"}, false},
+		{"one goes twice", "Memcached", []string{"cache-1", "cache-1", "cache-0"}, false},
+		{"each proxy outlasts the start of its successor", "ShardingSphereProxy", []string{leaving(2), leaving(2)}, true},
+		{"a proxy goes early", "ShardingSphereProxy", []string{leaving(2), leaving(1)}, false},
+		{"one node at a time", "CollectdGlobal", []string{leaving(1), leaving(1)}, true},
+		{"both nodes at once", "CollectdGlobal", []string{leaving(1), leaving(0)}, false},
 	} {
-		if allowed, err := search.Allows(newModel(false), scenario, strings.Fields(sequence)); allowed != want || err != nil {
-			t.Errorf("%s: allowed: %t, error: %v", sequence, allowed, err)
+		scenario := storyNamed(c.story).scenario(t, 2, false)
+		scenario.Edits = scenario.Edits[:1] // A restart.
+		if allowed, err := search.Allows(newModel(false), scenario, c.deleted); allowed != c.allowed || err != nil {
+			t.Errorf("%s: allowed: %t, error: %v", c.why, allowed, err)
 		}
 	}
 }

@@ -65,6 +65,14 @@ func TestOneStaleViewDisruptsOnePodUnderServerSideApply(t *testing.T) {
 	}
 }
 
+func TestAnAdoptedSetThatGrewPastABrokenPodHeals(t *testing.T) {
+	scenario := storyNamed("adopted NameService").scenario(t, 2, true)
+	scenario.Edits = slices.DeleteFunc(scenario.Edits, func(edit search.Edit) bool { return edit.Name != breaksImage && edit.Name != scalesUp })
+	if _, err := search.Explore(newModel(false), scenario, search.Bounds{Edits: 2, PromptStatus: true}); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestScriptsOutliveAJobWhoseDeletionMayFail(t *testing.T) {
 	_, moves := electedRestart(t, newModel(false))
 	deleted := 0
