@@ -63,6 +63,22 @@ func pluginLifecycle(t *testing.T, s *harness.Scenario) {
 	waitMetrics(s, "collectd_load_shortterm", "collectd_memory")
 }
 
+func TestEditedPluginRollsAsTheModelAllows(t *testing.T) {
+	t.Parallel()
+	s := harness.Start(t, harness.Options{})
+	installed := "---\n" + plugin("sensor", "load", "") + "\n---\n" + global("main", everySecond)
+	s.Apply(installed)
+	waitEnabled(s, "collectdplugin/sensor", mainGlobal)
+	waitMetrics(s, "collectd_load_shortterm")
+
+	const edit = "spec: {pluginName: memory}"
+	watcher := s.Watch(agents)
+	s.Patch("collectdplugin/sensor", edit)
+	waitMetrics(s, "collectd_memory", "collectd_load_shortterm")
+	waitEnabled(s, "collectdplugin/sensor", mainGlobal)
+	watcher.ExpectAllowedByModel(installed, edit)
+}
+
 func TestWhatParsingCannotCatchStallsAndHeals(t *testing.T) {
 	harness.Long(t)
 	t.Parallel()

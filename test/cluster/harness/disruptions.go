@@ -20,6 +20,8 @@ import (
 type Disruptions struct {
 	// Sequence names a member each time its pod is deleted or one of its containers restarts.
 	Sequence []string
+	// StillReady holds, for each of those, how many members were ready just after it.
+	StillReady []int
 	// MostDown is the most members that were down at once. A new member counts only once it has been
 	// ready; one that leaves for good counts until its pod is gone.
 	MostDown int
@@ -129,15 +131,15 @@ func replay(initial []corev1.Pod, changes []podChange) Disruptions {
 	result.observe(up)
 	for i, change := range changes {
 		name := change.pod.Name
-		if disrupts(pods[name], change) {
-			result.Sequence = append(result.Sequence, name)
-		}
+		disrupted := disrupts(pods[name], change)
 		pods[name] = change.pod
 		ready := IsReady(change.pod) && !change.gone
 		if _, member := up[name]; member || ready {
 			up[name] = ready
 		}
-		result.observe(up)
+		if stillReady := result.observe(up); disrupted {
+			result.Sequence, result.StillReady = append(result.Sequence, name), append(result.StillReady, stillReady)
+		}
 		if change.gone {
 			delete(pods, name)
 			if !slices.ContainsFunc(changes[i+1:], func(later podChange) bool { return later.pod.Name == name }) {
@@ -148,14 +150,14 @@ func replay(initial []corev1.Pod, changes []podChange) Disruptions {
 	return result
 }
 
-func (d *Disruptions) observe(up map[string]bool) {
-	ready := 0
+func (d *Disruptions) observe(up map[string]bool) (ready int) {
 	for _, isUp := range up {
 		if isUp {
 			ready++
 		}
 	}
 	d.MostDown, d.FewestReady = max(d.MostDown, len(up)-ready), min(d.FewestReady, ready)
+	return ready
 }
 
 func disrupts(before *corev1.Pod, change podChange) bool {

@@ -64,7 +64,7 @@ func TestVolumesNamesAndWatchers(t *testing.T) {
 	s.Delete("pod/web-1")
 	s.Delete("pod/web-0")
 	s.WaitReplaced(before)
-	want := Disruptions{Sequence: []string{"web-1", "web-0"}, MostDown: 2, FewestReady: 0}
+	want := Disruptions{Sequence: []string{"web-1", "web-0"}, StillReady: []int{1, 0}, MostDown: 2, FewestReady: 0}
 	if diff := cmp.Diff(want, watcher.Disruptions()); diff != "" {
 		t.Errorf("deleting both pods (-want +got):\n%s", diff)
 	}

@@ -10,6 +10,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	appsv1 "k8s.io/api/apps/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"boathook/sync/engine"
 	"boathook/sync/kinds"
 	"boathook/sync/plan"
@@ -37,7 +40,7 @@ func (s *Scenario) PlannedRestarts(manifest string) (pods []string) {
 		s.T.Fatal(cmp.Or(exit, err))
 	}
 	for _, step := range made.Steps {
-		if step.Action == plan.Restart || step.Action == plan.Stop {
+		if step.Disrupts() {
 			pods = append(pods, step.Object.Name)
 		}
 	}
@@ -55,7 +58,17 @@ func (w *Watcher) ExpectAllowedByModel(manifest string, patches ...string) {
 	}
 	model := simulator.New(engine.New(kinds.All(), engine.Options{}))
 	model.ServerSideApply = installed.options.Strategy == ServerSideApply
-	sequence := w.Disruptions().Sequence
+	nodes, err := w.scenario.Client.CoreV1().Nodes().List(t.Context(), metav1.ListOptions{})
+	w.scenario.Must(err)
+	model.Nodes = int32(len(nodes.Items))
+
+	disruptions := w.Disruptions()
+	sequence := disruptions.Sequence
+	if w.initial[0].Labels[appsv1.StatefulSetPodNameLabel] == "" {
+		for i, stillReady := range disruptions.StillReady {
+			sequence[i] = search.Unnamed(stillReady)
+		}
+	}
 	if allowed, err := search.Allows(model, scenario, sequence); !allowed {
 		t.Errorf("the model does not allow %v: %v", sequence, err)
 	}

@@ -76,6 +76,22 @@ func TestStandaloneRollsWhileLoginsSucceed(t *testing.T) {
 	watcher.ExpectNone()
 }
 
+func TestRollAndScaleDownGoAsTheModelAllows(t *testing.T) {
+	harness.Long(t)
+	t.Parallel()
+	s := harness.Start(t, harness.Options{})
+	installed := proxyHeader + smallProxy + "\n  replicas: 2\n---" + rootConfig
+	s.Apply(installed)
+	s.WaitReady(proxy)
+
+	const restart, shrink = "metadata: {annotations: {boathook/restart: now}}", "spec: {replicas: 1}"
+	watcher := s.Watch("apps=db")
+	expectRoll(s, proxy, func() { s.Patch(proxy, restart) })
+	s.Patch(proxy, shrink)
+	s.WaitReady(proxy)
+	watcher.ExpectAllowedByModel(installed, restart, shrink)
+}
+
 func TestClusterModeOnZooKeeper(t *testing.T) {
 	t.Parallel()
 	const proxy, config = "proxies.shardingsphere.sphere-ex.com/db", "proxyconfigs.shardingsphere.sphere-ex.com/db"
