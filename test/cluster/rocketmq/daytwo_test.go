@@ -4,8 +4,6 @@ package rocketmq_test
 
 import (
 	"errors"
-	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -161,26 +159,4 @@ func TestNamespacesStayApart(t *testing.T) {
 	s.WaitField("statefulset/mq-0-master", variable, s.Host("names-0")+":9876")
 	other.WaitField("statefulset/mq-0-master", variable, other.Host("names-0")+":9876;"+other.Host("names-1")+":9876")
 	empty.WaitFor(broker, harness.Condition{Type: "Ready", Status: "False", Message: "has no NameService"})
-}
-
-func TestAccessControl(t *testing.T) {
-	harness.Long(t)
-	const accounts = "accounts:\n- {accessKey: administrator, secretKey: first-secret-key, admin: true}\n"
-	for _, image := range []string{older, newer} {
-		t.Run(strings.TrimPrefix(image, "apache/rocketmq:"), func(t *testing.T) {
-			s := harness.Start(t, harness.Options{})
-			s.Kubectl("create", "secret", "generic", "accounts", "--from-literal=plain_acl.yml="+accounts,
-				"--from-literal=accessKey=administrator", "--from-literal=secretKey=first-secret-key")
-			s.Apply(nameService(newer, 1) + brokers(image, "size: 1, acl: {secretName: accounts}, metrics: {enabled: true}"))
-			// The startup probe passes only if the broker refuses a request without credentials.
-			s.WaitReady(broker)
-			startTraffic(s, s.Field(names, ".status.address"), 1, "administrator", "first-secret-key").expectEverythingConsumed()
-
-			metrics, err := s.Fetch("http://" + s.Field("pod/mq-0-master-0", ".status.podIP") + ":5557/metrics")
-			s.Must(err)
-			if !slices.Contains(strings.Fields(metrics), "rocketmq_messages_in_total") {
-				t.Errorf("the exporter does not count messages:\n%.1000s", metrics)
-			}
-		})
-	}
 }

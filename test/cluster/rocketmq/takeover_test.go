@@ -113,6 +113,17 @@ func TestTakeoverAndTheWayBack(t *testing.T) {
 	}
 	client.expectWritesTo("mq-0")
 
+	// The adopted StatefulSets stay OrderedReady, which by itself never replaces a broken pod.
+	for _, healed := range []struct{ resource, field, pod string }{{broker, "brokerImage", "mq-0-master-0"}, {names, "nameServiceImage", "names-0"}} {
+		watch = s.Watch("app in (broker, name_service)")
+		s.Patch(healed.resource, fmt.Sprintf("spec: {%s: %s-absent}", healed.field, operatorImage))
+		s.WaitFor(healed.resource, harness.Condition{Type: "Ready", Status: "False", Message: "cannot pull"})
+		s.Patch(healed.resource, fmt.Sprintf("spec: {%s: %s}", healed.field, operatorImage))
+		s.WaitReady(healed.resource)
+		watch.ExpectOneAtATime(healed.pod, healed.pod)
+	}
+	client.expectWritesTo("mq-0")
+
 	// The original looks for its StatefulSets by name, and for their pods by label. A broker must also start without Boathook.
 	s.GoBack()
 	master := s.PodUIDs("statefulset.kubernetes.io/pod-name=mq-0-master-0")
