@@ -31,7 +31,9 @@ const AnySchema = `schema: {openAPIV3Schema: {type: object, x-kubernetes-preserv
 // Takeover follows docs/takeover.md.
 type Takeover struct {
 	*Scenario
-	original Original
+	Original Original
+	// Install installs or upgrades Boathook, with its takeover switch on or off.
+	Install func(takeover bool)
 	// Script is what "boathook adopt" printed.
 	Script string
 }
@@ -39,12 +41,13 @@ type Takeover struct {
 // StartTakeover begins a scenario in which Boathook is not installed yet. Its test must not be parallel.
 func StartTakeover(t *testing.T, options Options, original Original) *Takeover {
 	t.Helper()
-	o := &Takeover{Scenario: Start(t, options), original: original}
+	o := &Takeover{Scenario: Start(t, options), Original: original}
+	o.Install = o.kustomize
 	o.StopMetacontroller()
 	o.AllowPrivilegedPods()
 	t.Cleanup(func() {
 		installed.metacontroller.stop(syscall.SIGKILL)
-		o.install(original.Application)
+		o.apply(original.Application)
 	})
 	o.restoreOriginalCRDs()
 	return o
@@ -52,10 +55,10 @@ func StartTakeover(t *testing.T, options Options, original Original) *Takeover {
 
 func (o *Takeover) restoreOriginalCRDs() {
 	o.T.Helper()
-	for _, name := range o.original.CRDs {
+	for _, name := range o.Original.CRDs {
 		crd := "customresourcedefinition/" + name
 		o.Patch(crd, fmt.Sprintf(`{metadata: {annotations: null}, spec: {versions: [{name: %s, served: true, storage: true, %s}]}}`,
-			o.Field(crd, ".spec.versions[0].name"), cmp.Or(o.original.Version, "subresources: {status: {}}, "+AnySchema)))
+			o.Field(crd, ".spec.versions[0].name"), cmp.Or(o.Original.Version, "subresources: {status: {}}, "+AnySchema)))
 	}
 }
 
@@ -78,7 +81,7 @@ func (o *Takeover) Create(owner, manifest string) {
 // Adopt saves the objects, runs the script, installs Boathook, and runs the script again.
 func (o *Takeover) Adopt() {
 	o.T.Helper()
-	live := o.Kubectl("get", strings.Join(o.original.CRDs, ",")+",all,configmaps,secrets,pvc", "-o", "yaml")
+	live := o.Kubectl("get", strings.Join(o.Original.CRDs, ",")+",all,configmaps,secrets,pvc", "-o", "yaml")
 	var err error
 	o.Script, err = run(live, Path("bin/boathook"), "adopt", "-f", "-")
 	o.Must(err)
@@ -88,25 +91,24 @@ func (o *Takeover) Adopt() {
 	script := filepath.Join(o.T.TempDir(), "adopt.sh")
 	o.Must(os.WriteFile(script, []byte(o.Script), 0o600))
 	o.Run("sh", script)
-	if kept := o.Field("customresourcedefinition/"+o.original.CRDs[0], `.metadata.annotations.helm\.sh/resource-policy`); kept != "keep" {
+	if kept := o.Field("customresourcedefinition/"+o.Original.CRDs[0], `.metadata.annotations.helm\.sh/resource-policy`); kept != "keep" {
 		o.T.Error("the script has not protected the CRD")
 	}
-	o.Install()
+	o.Install(true)
 	o.Run("sh", script)
 }
 
-// Install installs the CRDs and the application, with the takeover switch on.
-func (o *Takeover) Install() {
+func (o *Takeover) kustomize(takeover bool) {
 	o.T.Helper()
-	part := o.original.Application
-	if _, err := os.Stat(generated(part + takeoverSuffix)); err == nil {
+	part := o.Original.Application
+	if _, err := os.Stat(generated(part + takeoverSuffix)); err == nil && takeover {
 		part += takeoverSuffix
 	}
-	o.install(part)
+	o.apply(part)
 	o.StartMetacontroller()
 }
 
-func (o *Takeover) install(part string) {
+func (o *Takeover) apply(part string) {
 	o.T.Helper()
 	o.Kubectl("apply", "-k", Path("manifests/crds"))
 	o.Kubectl("apply", "-k", generated(part))
@@ -123,7 +125,8 @@ var (
 	announcement   = regexp.MustCompile(`(?m)^# +- \w+ (Pod|pods of \w+) (\S+), and wait`)
 )
 
-// Release runs the report's commands in order, each once the resource before it is Ready.
+// Release runs the report's commands in order, each once the resource before it is Ready,
+// and then turns the takeover switch off.
 func (o *Takeover) Release() {
 	o.T.Helper()
 	commands := releaseCommand.FindAllStringSubmatch(o.Script, -1)
@@ -132,6 +135,19 @@ func (o *Takeover) Release() {
 	}
 	for _, command := range commands {
 		o.Run("sh", "-c", command[1])
+		o.WaitReady(command[2])
+	}
+	o.Install(false)
+	for _, resource := range []string{"pods", "replicasets"} {
+		if answer, _ := o.TryKubectl("auth", "can-i", "delete", resource, "--as=system:serviceaccount:metacontroller:metacontroller"); answer != "no" {
+			o.T.Errorf("may Metacontroller still delete %s? %s", resource, answer)
+		}
+	}
+	// A pause shows that the hook is still called.
+	for _, command := range commands {
+		o.Annotate(command[2], "boathook/paused", "true")
+		o.WaitFor(command[2], Condition{Type: "Ready", Status: "False", Reason: "Paused"})
+		o.Annotate(command[2], "boathook/paused", "")
 		o.WaitReady(command[2])
 	}
 }
@@ -159,7 +175,7 @@ func (o *Takeover) ExpectAsAnnounced(w *Watcher) {
 // GoBack switches the application off, and gives the original operator its CRDs again.
 func (o *Takeover) GoBack() {
 	o.T.Helper()
-	o.Kubectl("delete", "compositecontrollers", "-l", "boathook/application="+o.original.Application)
+	o.Kubectl("delete", "compositecontrollers", "-l", "boathook/application="+o.Original.Application)
 	o.T.Cleanup(func() { o.Must(registerControllers(installed.options.HookVersion)) })
 	o.restoreOriginalCRDs()
 }

@@ -20,7 +20,7 @@ import (
 func TestMain(m *testing.M) {
 	harness.LongPackage()
 	harness.MainWithoutBoathook(m, harness.HookImage(), images.Memcached(), images.NATS("2.12.15"), images.Collectd(),
-		images.RocketMQ("5.3.3", "controller", "broker", "namesrv"), images.Proxy())
+		images.RocketMQ("5.3.3", "controller", "broker", "namesrv"), images.Proxy(), stateMetricsImage())
 }
 
 const (
@@ -39,6 +39,10 @@ const (
 {apiVersion: rocketmq.apache.org/v1alpha1, kind: NameService, metadata: {name: names},
  spec: {size: 1, nameServiceImage: "apache/rocketmq:5.3.3", storageMode: EmptyDir, env: [{name: JAVA_OPT_EXT, value: -Xms32m -Xmx128m -XX:TieredStopAtLevel=1}]}}
 ---
+{apiVersion: rocketmq.apache.org/v1alpha1, kind: Broker, metadata: {name: mq},
+ spec: {size: 1, brokerImage: "apache/rocketmq:5.3.3", storageMode: EmptyDir, env: [{name: JAVA_OPT_EXT, value: -Xms32m -Xmx256m -XX:TieredStopAtLevel=1}],
+  config: {mappedFileSizeCommitLog: "8388608", timerWheelEnable: "false"}}}
+---
 {apiVersion: shardingsphere.apache.org/v1alpha1, kind: ShardingSphereProxyServerConfig, metadata: {name: db},
  spec: {authority: {users: [{user: root, password: first}]}}}
 ---
@@ -50,6 +54,16 @@ const (
 
 // release is the chart, installed in the scenario's own namespace.
 type release struct{ *harness.Scenario }
+
+// withoutBoathook begins a scenario on a cluster that has only Metacontroller.
+func withoutBoathook(t *testing.T) release {
+	t.Helper()
+	r := release{harness.StartWithoutMetacontroller(t)}
+	r.StopMetacontroller()
+	r.Kubectl("delete", "crd", "-l", "boathook/application")
+	r.StartMetacontroller()
+	return r
+}
 
 func (r release) upgrade(values ...string) {
 	r.T.Helper()
@@ -67,8 +81,7 @@ func (r release) expectEditsLand() {
 }
 
 func TestLifeOfAnInstallation(t *testing.T) {
-	r := release{harness.StartWithoutMetacontroller(t)}
-	r.StartMetacontroller()
+	r := withoutBoathook(t)
 	credentials := r.issueCredentials()
 	r.upgrade("tls.secretName=hook-tls", "auth.tokenSecretName=hook-token", "auth.clientSecretName=hook-client")
 	r.Kubectl("wait", "--for=condition=Established", "crd", "--all")
@@ -76,7 +89,8 @@ func TestLifeOfAnInstallation(t *testing.T) {
 	r.Apply(oneOfEach)
 	r.Kubectl("wait", "--for=condition=Ready", "boathook", "--all", "--timeout="+r.Patience.String())
 
-	t.Run("every query of the dashboard has data", func(t *testing.T) { prometheus.check(release{r.In(t)}) })
+	t.Run("every query of the dashboard has data", func(t *testing.T) { prometheus.checkDashboard(release{r.In(t)}) })
+	t.Run("the alerts see the resources", func(t *testing.T) { prometheus.checkResourceAlerts(release{r.In(t)}) })
 	t.Run("a rollout outlives the hook and Metacontroller", func(t *testing.T) { release{r.In(t)}.interruptRollout() })
 
 	pods := r.Watch(workloads)

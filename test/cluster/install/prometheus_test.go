@@ -15,7 +15,7 @@ import (
 	"boathook/test/cluster/harness"
 )
 
-// prometheus scrapes the hook's pods and Metacontroller, under the job names that the chart's monitors give them.
+// prometheus scrapes the hook's pods, Metacontroller and kube-state-metrics, under the job names that the chart's monitors give them.
 type prometheus struct{ address string }
 
 func startPrometheus(s *harness.Scenario) prometheus {
@@ -31,15 +31,16 @@ global: {scrape_interval: 2s, evaluation_interval: 2s}
 rule_files: [%q]
 scrape_configs:
   - {job_name: boathook, static_configs: [{targets: [%s]}]}
-  - {job_name: metacontroller, static_configs: [{targets: [%q]}]}`,
-		harness.Path("manifests/chart/monitoring/rules.yaml"), strings.Join(hooks, ", "), harness.MetacontrollerMetrics), 0o600))
+  - {job_name: metacontroller, static_configs: [{targets: [%q]}]}
+  - {job_name: kube-state-metrics, static_configs: [{targets: [%q]}]}`,
+		harness.Path("manifests/chart/monitoring/rules.yaml"), strings.Join(hooks, ", "), harness.MetacontrollerMetrics, startStateMetrics(s)), 0o600))
 	server := exec.CommandContext(s.T.Context(), "prometheus", "--config.file", config, "--storage.tsdb.path", dir, "--web.listen-address", p.address)
 	s.Must(server.Start())
 	s.T.Cleanup(func() { _ = server.Wait() }) // The end of the test has killed it.
 	return p
 }
 
-func (p prometheus) check(r release) {
+func (p prometheus) checkDashboard(r release) {
 	var dashboard struct {
 		Panels []struct{ Targets []struct{ Expr string } }
 	}
@@ -57,13 +58,18 @@ func (p prometheus) check(r release) {
 	}
 	r.expectEditsLand()
 	for _, query := range queries {
-		r.Eventually(query+" has data", func() error {
-			body, err := r.Fetch("http://" + p.address + "/api/v1/query?query=" + url.QueryEscape(query))
-			if err == nil && strings.Count(body, `"value":`) == strings.Count(body, `"NaN"`) {
-				return fmt.Errorf("the answer is %s", body)
-			}
-			return err
-		})
+		p.expectData(r, query)
 	}
 	r.T.Logf("%d queries", len(queries))
+}
+
+func (p prometheus) expectData(r release, query string) {
+	r.T.Helper()
+	r.Eventually(query+" has data", func() error {
+		body, err := r.Fetch("http://" + p.address + "/api/v1/query?query=" + url.QueryEscape(query))
+		if err == nil && strings.Count(body, `"value":`) == strings.Count(body, `"NaN"`) {
+			return fmt.Errorf("the answer is %s", body)
+		}
+		return err
+	})
 }

@@ -91,7 +91,7 @@ func obey(s *harness.Scenario) {
 func TestForgottenLabelsMakeNoRival(t *testing.T) {
 	s := withDeployment.start(t, harness.DynamicApply)
 	pods := s.Watch(cachePods)
-	s.Install()
+	s.Install(true)
 	s.WaitStalled(cache, "Deployment cache")
 	s.Sync(cache)
 	if sets := s.Kubectl("get", "statefulsets", "-o", "name"); sets != "" {
