@@ -84,21 +84,21 @@ func (b builder) children() ([]engine.Child, error) {
 	children := []engine.Child{config, b.service()}
 
 	pod := b.pod()
-	mount(&pod, corev1.VolumeMount{Name: b.Instance + configSuffix, MountPath: configDir, ReadOnly: true}, fromConfigMap(config))
+	mount(&pod, workload.ConfigMapVolume(b.Instance+configSuffix, config.Name), corev1.VolumeMount{MountPath: configDir, ReadOnly: true})
 	if len(b.types.paths) > 0 {
 		// A copy, so that an agent which restarts by chance reads the types that it was given.
 		types := b.HashedConfigMap(b.Instance+typesSuffix, b.types.data)
 		children = append(children, types)
 		for _, target := range b.types.paths {
-			mount(&pod, corev1.VolumeMount{Name: typesVolume, MountPath: target, SubPath: path.Base(target), ReadOnly: true}, fromConfigMap(types))
+			mount(&pod, workload.ConfigMapVolume(typesVolume, types.Name), corev1.VolumeMount{MountPath: target, SubPath: path.Base(target), ReadOnly: true})
 		}
 	}
 	for i, host := range b.spec.HostMounts {
-		mount(&pod, corev1.VolumeMount{Name: "host-" + strconv.Itoa(i), MountPath: path.Clean(host.MountPath), ReadOnly: !host.Writable},
-			corev1.VolumeSource{HostPath: &corev1.HostPathVolumeSource{Path: host.HostPath}})
+		mount(&pod, workload.HostPathVolume("host-"+strconv.Itoa(i), host.HostPath),
+			corev1.VolumeMount{MountPath: path.Clean(host.MountPath), ReadOnly: !host.Writable})
 	}
 	for _, scratch := range []corev1.VolumeMount{{Name: "data", MountPath: baseDir}, {Name: "runtime", MountPath: runDir}, {Name: "tmp", MountPath: "/tmp"}} {
-		mount(&pod, scratch, corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}})
+		mount(&pod, workload.EmptyVolume(scratch.Name), scratch)
 	}
 
 	template := b.Template(pod)
@@ -156,19 +156,16 @@ func (b builder) pod() corev1.PodSpec {
 
 // mount gives the agent a volume, unless an earlier one has its path. So a host mount can take the
 // place of a scratch folder.
-func mount(pod *corev1.PodSpec, at corev1.VolumeMount, source corev1.VolumeSource) {
+func mount(pod *corev1.PodSpec, volume corev1.Volume, at corev1.VolumeMount) {
 	agent := &pod.Containers[0]
 	if slices.ContainsFunc(agent.VolumeMounts, func(m corev1.VolumeMount) bool { return m.MountPath == at.MountPath }) {
 		return
 	}
+	at.Name = volume.Name
 	agent.VolumeMounts = append(agent.VolumeMounts, at)
-	if !slices.ContainsFunc(pod.Volumes, func(v corev1.Volume) bool { return v.Name == at.Name }) {
-		pod.Volumes = append(pod.Volumes, corev1.Volume{Name: at.Name, VolumeSource: source})
+	if !slices.ContainsFunc(pod.Volumes, func(v corev1.Volume) bool { return v.Name == volume.Name }) {
+		pod.Volumes = append(pod.Volumes, volume)
 	}
-}
-
-func fromConfigMap(configMap *corev1.ConfigMap) corev1.VolumeSource {
-	return corev1.VolumeSource{ConfigMap: &corev1.ConfigMapVolumeSource{LocalObjectReference: corev1.LocalObjectReference{Name: configMap.Name}}}
 }
 
 func (b builder) service() *corev1.Service {

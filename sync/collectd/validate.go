@@ -4,7 +4,6 @@ import (
 	"path"
 	"regexp"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -46,9 +45,7 @@ func validateHostMounts(mounts []HostMount, list *field.Path) field.ErrorList {
 	var errs field.ErrorList
 	taken := map[string]bool{}
 	for i, host := range mounts {
-		if !path.IsAbs(host.HostPath) || slices.Contains(strings.Split(host.HostPath, "/"), "..") {
-			errs = append(errs, field.Invalid(list.Index(i).Child("hostPath"), host.HostPath, `must be an absolute path without ".."`))
-		}
+		errs = append(errs, workload.ValidateHostPath(host.HostPath, list.Index(i).Child("hostPath"))...)
 		target, at := path.Clean(host.MountPath), list.Index(i).Child("mountPath")
 		switch {
 		case !isMountable(target) || target == runDir:

@@ -122,9 +122,6 @@ func (p *pool) template(defaults engine.Defaults) corev1.PodTemplateSpec {
 }
 
 func mountAuthFile(pod *corev1.PodSpec, secret string) {
-	pod.Volumes = []corev1.Volume{{
-		Name:         "auth",
-		VolumeSource: corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: secret}},
-	}}
+	pod.Volumes = []corev1.Volume{workload.SecretVolume("auth", secret)}
 	pod.Containers[0].VolumeMounts = []corev1.VolumeMount{{Name: "auth", MountPath: authFolder, ReadOnly: true}}
 }

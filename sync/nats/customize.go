@@ -67,14 +67,7 @@ func (c cluster) applyPodPolicy(template *corev1.PodTemplateSpec) {
 		pod.Tolerations = policy.Tolerations
 	}
 	if policy.AntiAffinity {
-		if pod.Affinity == nil {
-			pod.Affinity = &corev1.Affinity{}
-		}
-		if pod.Affinity.PodAntiAffinity == nil {
-			pod.Affinity.PodAntiAffinity = &corev1.PodAntiAffinity{}
-		}
-		required := &pod.Affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution
-		*required = append(*required, corev1.PodAffinityTerm{LabelSelector: c.identity().LabelSelector(), TopologyKey: corev1.LabelHostname})
+		c.identity().KeepApart(pod)
 	}
 
 	server := &pod.Containers[0]

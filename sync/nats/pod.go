@@ -122,7 +122,7 @@ func (c cluster) server(defaults engine.Defaults, s settings, awaitLeader bool) 
 		SecurityContext: workload.RestrictedContainer(),
 	}
 	if c.release.atLeast(sinceLameDuck) {
-		container.Lifecycle = preStop(c.lameDuckCommand())
+		container.Lifecycle = workload.PreStop(c.lameDuckCommand())
 	}
 	if c.JetStream != nil {
 		container.VolumeMounts = append(container.VolumeMounts, corev1.VolumeMount{Name: dataVolume, MountPath: dataDir})
@@ -164,10 +164,6 @@ func (c cluster) lameDuckCommand() []string {
 	return []string{serverBinary(c.tag), "-sl=ldm=" + pidFile}
 }
 
-func preStop(command []string) *corev1.Lifecycle {
-	return &corev1.Lifecycle{PreStop: &corev1.LifecycleHandler{Exec: &corev1.ExecAction{Command: command}}}
-}
-
 func (c cluster) ports() []corev1.ContainerPort {
 	var ports []corev1.ContainerPort
 	add := func(name string, number int32, onHost bool) {
@@ -192,16 +188,16 @@ func (c cluster) ports() []corev1.ContainerPort {
 func (c cluster) volumes(s settings) []corev1.Volume {
 	volumes := []corev1.Volume{
 		{Name: configVolume, VolumeSource: corev1.VolumeSource{Projected: &corev1.ProjectedVolumeSource{}}},
-		scratchVolume(pidVolume),
+		workload.EmptyVolume(pidVolume),
 	}
 	for _, cert := range s.certificates {
-		volumes = append(volumes, secretVolume(cert.volume(), cert.secret))
+		volumes = append(volumes, workload.SecretVolume(cert.volume(), cert.secret))
 	}
 	if c.OperatorConfig != nil {
-		volumes = append(volumes, secretVolume("operator-jwt", c.OperatorConfig.Secret))
+		volumes = append(volumes, workload.SecretVolume("operator-jwt", c.OperatorConfig.Secret))
 	}
 	if c.Pod.AdvertiseExternalIP {
-		volumes = append(volumes, scratchVolume(advertiseMount.Name))
+		volumes = append(volumes, workload.EmptyVolume(advertiseMount.Name))
 	}
 	return volumes
 }
@@ -225,14 +221,6 @@ var (
 	pidMount       = corev1.VolumeMount{Name: pidVolume, MountPath: pidDir}
 	advertiseMount = corev1.VolumeMount{Name: "advertiseconfig", MountPath: configDir + "/advertise"}
 )
-
-func scratchVolume(name string) corev1.Volume {
-	return corev1.Volume{Name: name, VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}}
-}
-
-func secretVolume(name, secret string) corev1.Volume {
-	return corev1.Volume{Name: name, VolumeSource: corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: secret}}}
-}
 
 // mountConfig comes after the overrides, since the configuration depends on the memory limit that they set.
 func mountConfig(template *corev1.PodTemplateSpec, secrets []*corev1.Secret) error {

@@ -17,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"boathook/sync/nats/conf"
+	"boathook/sync/workload"
 )
 
 const operatorKey = "op.jwt"
@@ -120,7 +121,7 @@ func withoutContent(err error) string {
 // clientsProblem judges a document that says who may connect as a client.
 func (c cluster) clientsProblem(d *authDocument) string {
 	single := d.Username != "" || d.Password != ""
-	switch ways := countTrue(single, d.Token != "", len(d.Users) > 0); {
+	switch ways := workload.CountTrue(single, d.Token != "", len(d.Users) > 0); {
 	case ways > 1:
 		return "only one of username, token and users can be set"
 	case ways == 0 && d.Include == "":
@@ -233,13 +234,4 @@ func (r *secretReader) operatorJWT(c cluster, extra conf.Block) []byte {
 		r.errs = append(r.errs, field.Required(path.Child("resolver"), "the operator's JWT names no account server"))
 	}
 	return data[operatorKey]
-}
-
-func countTrue(conditions ...bool) (n int) {
-	for _, holds := range conditions {
-		if holds {
-			n++
-		}
-	}
-	return n
 }

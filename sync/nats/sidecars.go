@@ -36,12 +36,12 @@ func (c cluster) addSidecars(pod *corev1.PodSpec, defaults engine.Defaults, s se
 func (c cluster) addDrainer(pod *corev1.PodSpec) {
 	server := &pod.Containers[0]
 	idle := []string{serverBinary(c.tag), "-a", "127.0.0.1", "-p", "-1"}
-	server.Lifecycle = preStop(idle)
+	server.Lifecycle = workload.PreStop(idle)
 	pod.Containers = append(pod.Containers, corev1.Container{
 		Name:            "drainer",
 		Image:           server.Image,
 		Command:         idle,
-		Lifecycle:       preStop(c.lameDuckCommand()),
+		Lifecycle:       workload.PreStop(c.lameDuckCommand()),
 		VolumeMounts:    []corev1.VolumeMount{pidMount},
 		SecurityContext: workload.RestrictedContainer(),
 	})
@@ -99,7 +99,7 @@ func (c cluster) addExporter(pod *corev1.PodSpec, defaults engine.Defaults, s se
 		pod.HostAliases = []corev1.HostAlias{{IP: "127.0.0.1", Hostnames: []string{host}}}
 		if key, inSecret := cert.secretKey(cert.ca); inSecret {
 			const trustDir = "/etc/nats-monitoring-ca"
-			trust := secretVolume("monitoring-ca", cert.secret)
+			trust := workload.SecretVolume("monitoring-ca", cert.secret)
 			trust.Secret.Items = []corev1.KeyToPath{{Key: key, Path: "ca.pem"}}
 			pod.Volumes = append(pod.Volumes, trust)
 			exporter.VolumeMounts = []corev1.VolumeMount{{Name: trust.Name, MountPath: trustDir}}

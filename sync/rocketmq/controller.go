@@ -1,7 +1,6 @@
 package rocketmq
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -155,11 +154,7 @@ func (c *controller) template(data dataVolume, scripts string) corev1.PodTemplat
 	}.template(c.id)
 	if data.mode == HostPath {
 		// Two pods on one node would share one store.
-		affinity := cmp.Or(template.Spec.Affinity, &corev1.Affinity{})
-		apart := cmp.Or(affinity.PodAntiAffinity, &corev1.PodAntiAffinity{})
-		apart.RequiredDuringSchedulingIgnoredDuringExecution = append(apart.RequiredDuringSchedulingIgnoredDuringExecution,
-			corev1.PodAffinityTerm{LabelSelector: c.id.LabelSelector(), TopologyKey: corev1.LabelHostname})
-		affinity.PodAntiAffinity, template.Spec.Affinity = apart, affinity
+		c.id.KeepApart(&template.Spec)
 	}
 	return template
 }

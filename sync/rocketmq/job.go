@@ -70,7 +70,7 @@ func (p *plan) taskEnv(t task, job string, attempt int) []corev1.EnvVar {
 func (p *plan) taskPod(t task, running *corev1.PodSpec, env []corev1.EnvVar) corev1.PodSpec {
 	server := &running.Containers[0]
 	mounts := []corev1.VolumeMount{readOnly(scriptsVolume, scriptsPath), {Name: tmpVolume, MountPath: "/tmp"}}
-	volumes := []corev1.Volume{configMapVolume(scriptsVolume, taskScripts(p.id).Name), emptyVolume(tmpVolume)}
+	volumes := []corev1.Volume{workload.ConfigMapVolume(scriptsVolume, taskScripts(p.id).Name), workload.EmptyVolume(tmpVolume)}
 	if i := slices.IndexFunc(running.Volumes, func(volume corev1.Volume) bool { return volume.Name == aclVolume }); i >= 0 {
 		volumes, mounts, env = append(volumes, running.Volumes[i]), append(mounts, readOnly(aclVolume, aclPath)), append(env, aclEnv())
 	}

@@ -65,7 +65,7 @@ func (s server) template(id workload.Identity) corev1.PodTemplateSpec {
 			SecurityContext:          containerSecurity,
 			TerminationMessagePolicy: corev1.TerminationMessageFallbackToLogsOnError,
 		}},
-		Volumes:                   append(s.data.podVolumes(), configMapVolume(scriptsVolume, s.scripts), emptyVolume(tmpVolume)),
+		Volumes:                   append(s.data.podVolumes(), workload.ConfigMapVolume(scriptsVolume, s.scripts), workload.EmptyVolume(tmpVolume)),
 		SecurityContext:           podSecurity,
 		ImagePullSecrets:          s.ImagePullSecrets,
 		Affinity:                  s.Affinity.DeepCopy(),
@@ -143,20 +143,6 @@ func tcpPort(name string, number int32) corev1.ContainerPort {
 
 func readOnly(volume, path string) corev1.VolumeMount {
 	return corev1.VolumeMount{Name: volume, MountPath: path, ReadOnly: true}
-}
-
-func emptyVolume(name string) corev1.Volume {
-	return corev1.Volume{Name: name, VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}}
-}
-
-func configMapVolume(name, configMap string) corev1.Volume {
-	return corev1.Volume{Name: name, VolumeSource: corev1.VolumeSource{
-		ConfigMap: &corev1.ConfigMapVolumeSource{LocalObjectReference: corev1.LocalObjectReference{Name: configMap}},
-	}}
-}
-
-func secretVolume(name, secret string) corev1.Volume {
-	return corev1.Volume{Name: name, VolumeSource: corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: secret}}}
 }
 
 // podNames lists the pods of StatefulSets. It is never nil, as the original's status was not.

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"boathook/sync/engine"
+	"boathook/sync/workload"
 )
 
 const (
@@ -139,10 +140,10 @@ func (b *broker) readSettings() (*settings, error) {
 	prefix := b.Parent.Name + "-broker-settings"
 	if source.kind == engine.Secrets {
 		secret := b.id.HashedSecret(prefix, map[string][]byte{settingsFileName: []byte(text)})
-		s.children, s.volumes = []engine.Child{secret}, []corev1.Volume{secretVolume(settingsVolume, secret.Name)}
+		s.children, s.volumes = []engine.Child{secret}, []corev1.Volume{workload.SecretVolume(settingsVolume, secret.Name)}
 	} else {
 		configMap := b.id.HashedConfigMap(prefix, map[string]string{settingsFileName: text})
-		s.children, s.volumes = []engine.Child{configMap}, []corev1.Volume{configMapVolume(settingsVolume, configMap.Name)}
+		s.children, s.volumes = []engine.Child{configMap}, []corev1.Volume{workload.ConfigMapVolume(settingsVolume, configMap.Name)}
 	}
 	if source.volume != "" && source.kind == (engine.Resource{}) {
 		s.mounts = append(s.mounts, readOnly(source.volume, commonPath))
@@ -164,7 +165,7 @@ func (b *broker) addACL(s *settings) error {
 	}
 	secret := b.id.HashedSecret(b.Parent.Name+"-broker-acl", files)
 	s.children = append(s.children, secret)
-	s.volumes = append(s.volumes, secretVolume(aclVolume, secret.Name))
+	s.volumes = append(s.volumes, workload.SecretVolume(aclVolume, secret.Name))
 	s.mounts = append(s.mounts, readOnly(aclVolume, aclPath))
 	return nil
 }

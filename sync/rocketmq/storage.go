@@ -30,9 +30,7 @@ func (s *Storage) validate() field.ErrorList {
 	switch mode := specPath.Child("storageMode"); s.mode() {
 	case EmptyDir:
 	case HostPath:
-		if !path.IsAbs(s.HostPath) || slices.Contains(strings.Split(s.HostPath, "/"), "..") {
-			errs = append(errs, field.Invalid(specPath.Child("hostPath"), s.HostPath, `must be an absolute path without ".."`))
-		}
+		errs = append(errs, workload.ValidateHostPath(s.HostPath, specPath.Child("hostPath"))...)
 	case StorageClass:
 		if len(s.VolumeClaimTemplates) == 0 {
 			errs = append(errs, field.Required(claimsPath, "StorageClass mode needs a claim template"))
@@ -94,9 +92,9 @@ func (s *Storage) volume(observed *observedTemplate, fallback string) dataVolume
 func (v dataVolume) podVolumes() []corev1.Volume {
 	switch v.mode {
 	case EmptyDir:
-		return []corev1.Volume{emptyVolume(v.name)}
+		return []corev1.Volume{workload.EmptyVolume(v.name)}
 	case HostPath:
-		return []corev1.Volume{{Name: v.name, VolumeSource: corev1.VolumeSource{HostPath: &corev1.HostPathVolumeSource{Path: v.hostPath}}}}
+		return []corev1.Volume{workload.HostPathVolume(v.name, v.hostPath)}
 	}
 	return nil
 }

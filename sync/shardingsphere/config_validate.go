@@ -9,6 +9,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"boathook/sync/workload"
+
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
@@ -102,7 +104,7 @@ func (u User) validate(path *field.Path) field.ErrorList {
 	}
 
 	switch {
-	case countTrue(u.Password != "", u.OlderPassword != "", u.PasswordSecretRef != nil) != 1:
+	case workload.CountTrue(u.Password != "", u.OlderPassword != "", u.PasswordSecretRef != nil) != 1:
 		errs = append(errs, invalidUnquoted(path, "set exactly one of password, passWord and passwordSecretRef; an empty password is not allowed"))
 	case u.PasswordSecretRef != nil:
 		errs = append(errs, u.PasswordSecretRef.Validate(path.Child("passwordSecretRef"))...)

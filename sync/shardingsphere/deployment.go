@@ -40,9 +40,9 @@ func (p *proxy) deployment(strategy appsv1.DeploymentStrategy, confSecret string
 		SecurityContext:           workload.RestrictedPod(podUser),
 		TopologySpreadConstraints: p.id.Spread(),
 		Volumes: []corev1.Volume{
-			{Name: "config", VolumeSource: corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: confSecret}}},
-			emptyDir("logs"),
-			emptyDir("tmp"),
+			workload.SecretVolume("config", confSecret),
+			workload.EmptyVolume("logs"),
+			workload.EmptyVolume("tmp"),
 		},
 	}
 	if driver := p.spec.MySQLDriver; driver != nil {
@@ -84,7 +84,7 @@ func (p *proxy) container(defaults engine.Defaults) corev1.Container {
 		ReadinessProbe: probeOr(p.spec.ReadinessProbe, workload.Probe(listening, 10, 3)),
 		LivenessProbe:  probeOr(p.spec.LivenessProbe, workload.Probe(listening, 10, 3)),
 		// Nodes send it new connections until they learn that it is leaving.
-		Lifecycle:       &corev1.Lifecycle{PreStop: &corev1.LifecycleHandler{Exec: &corev1.ExecAction{Command: []string{"sleep", "10"}}}},
+		Lifecycle:       workload.PreStop([]string{"sleep", "10"}),
 		SecurityContext: workload.RestrictedContainer(),
 		VolumeMounts: []corev1.VolumeMount{
 			{Name: "config", MountPath: confDir, ReadOnly: true},
@@ -92,10 +92,6 @@ func (p *proxy) container(defaults engine.Defaults) corev1.Container {
 			{Name: "tmp", MountPath: "/tmp"},
 		},
 	}
-}
-
-func emptyDir(name string) corev1.Volume {
-	return corev1.Volume{Name: name, VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}}
 }
 
 // probeOr returns the user's probe, which may give timings alone, or the default.

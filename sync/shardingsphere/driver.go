@@ -62,7 +62,7 @@ func (d *MySQLDriver) addTo(pod *corev1.PodSpec, defaults engine.Defaults) {
 		VolumeMounts:    []corev1.VolumeMount{{Name: volume, MountPath: extLibDir}, {Name: "tmp", MountPath: "/tmp"}},
 	}}
 	proxy.VolumeMounts = append(proxy.VolumeMounts, corev1.VolumeMount{Name: volume, MountPath: extLibDir, ReadOnly: true})
-	pod.Volumes = append(pod.Volumes, emptyDir(volume))
+	pod.Volumes = append(pod.Volumes, workload.EmptyVolume(volume))
 }
 
 var (

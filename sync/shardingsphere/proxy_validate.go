@@ -82,7 +82,7 @@ func validateProbe(probe *corev1.Probe, mostSuccesses int32, path *field.Path) f
 	if min(probe.InitialDelaySeconds, probe.TimeoutSeconds, probe.PeriodSeconds, probe.FailureThreshold) < 0 {
 		errs = append(errs, invalidUnquoted(path, "no time or threshold may be negative"))
 	}
-	if countTrue(probe.Exec != nil, probe.HTTPGet != nil, probe.TCPSocket != nil, probe.GRPC != nil) > 1 {
+	if workload.CountTrue(probe.Exec != nil, probe.HTTPGet != nil, probe.TCPSocket != nil, probe.GRPC != nil) > 1 {
 		errs = append(errs, invalidUnquoted(path, "set at most one of exec, httpGet, tcpSocket and grpc"))
 	}
 	return errs
@@ -119,14 +119,4 @@ func hasItsSource(metric autoscalingv2.MetricSpec) bool {
 		autoscalingv2.ObjectMetricSourceType:            metric.Object != nil,
 		autoscalingv2.ExternalMetricSourceType:          metric.External != nil,
 	}[metric.Type]
-}
-
-func countTrue(conditions ...bool) int {
-	count := 0
-	for _, holds := range conditions {
-		if holds {
-			count++
-		}
-	}
-	return count
 }

@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"cmp"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -67,6 +68,19 @@ func (id Identity) Spread() []corev1.TopologySpreadConstraint {
 		}
 	}
 	return []corev1.TopologySpreadConstraint{over(corev1.LabelHostname), over(corev1.LabelTopologyZone)}
+}
+
+// KeepApart requires a node of its own for each of the selected pods.
+func (id Identity) KeepApart(pod *corev1.PodSpec) {
+	pod.Affinity = cmp.Or(pod.Affinity, &corev1.Affinity{})
+	pod.Affinity.PodAntiAffinity = cmp.Or(pod.Affinity.PodAntiAffinity, &corev1.PodAntiAffinity{})
+	required := &pod.Affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution
+	*required = append(*required, corev1.PodAffinityTerm{LabelSelector: id.LabelSelector(), TopologyKey: corev1.LabelHostname})
+}
+
+// PreStop runs a command in a container before it gets SIGTERM.
+func PreStop(command []string) *corev1.Lifecycle {
+	return &corev1.Lifecycle{PreStop: &corev1.LifecycleHandler{Exec: &corev1.ExecAction{Command: command}}}
 }
 
 // Probe runs a check every period seconds, and gives up after so many failures.

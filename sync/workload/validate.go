@@ -6,6 +6,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
@@ -47,6 +48,24 @@ func ValidateName(name string, path *field.Path) field.ErrorList {
 func ValidateRange[Number ~int | ~int32 | ~int64](value, least, most Number, path *field.Path) field.ErrorList {
 	if value < least || value > most {
 		return field.ErrorList{field.Invalid(path, value, fmt.Sprintf("must be between %d and %d", least, most))}
+	}
+	return nil
+}
+
+// CountTrue counts how many of several alternatives are set.
+func CountTrue(conditions ...bool) (count int) {
+	for _, holds := range conditions {
+		if holds {
+			count++
+		}
+	}
+	return count
+}
+
+// ValidateHostPath checks a path of the node.
+func ValidateHostPath(hostPath string, path *field.Path) field.ErrorList {
+	if !strings.HasPrefix(hostPath, "/") || slices.Contains(strings.Split(hostPath, "/"), "..") {
+		return field.ErrorList{field.Invalid(path, hostPath, `must be an absolute path without ".."`)}
 	}
 	return nil
 }
