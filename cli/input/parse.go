@@ -128,10 +128,7 @@ func stored(document []byte, namespace string) (*engine.Object, error) {
 			return nil, fmt.Errorf("%s: %w", object, err)
 		}
 	}
-	if document, err = protocol.Marshal(fields); err != nil {
-		return nil, err
-	}
-	return protocol.DecodeObject(document)
+	return protocol.ObjectOf(fields)
 }
 
 func foldStringData(secret map[string]jsontext.Value) (err error) {

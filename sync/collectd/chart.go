@@ -31,13 +31,11 @@ func fromChart(object *engine.Object) bool {
 func isOfChart(_, object *engine.Object) bool { return fromChart(object) }
 
 func configText(object *engine.Object) string {
-	var content struct {
-		Data map[string]string `json:"data"`
-	}
-	if !engine.ConfigMaps.Is(object) || object.Decode(&content) != nil {
+	if !engine.ConfigMaps.Is(object) {
 		return ""
 	}
-	return content.Data[configKey]
+	data, _ := engine.Data[string](object) // One that cannot be read has no text.
+	return data[configKey]
 }
 
 // succeedChart describes the chart's agents as a CollectdGlobal.

@@ -41,11 +41,11 @@ func (f *fleet) sections(sum string) map[string]section {
 	}
 	f.read[sum] = nil
 	for _, config := range f.configs {
-		var content struct {
-			Data map[string]string `json:"data"`
+		if config.Annotations[checksumAnnotation] != sum {
+			continue
 		}
-		if config.Annotations[checksumAnnotation] == sum && config.Decode(&content) == nil {
-			f.read[sum] = pluginSections(content.Data[configKey])
+		if data, err := engine.Data[string](config); err == nil {
+			f.read[sum] = pluginSections(data[configKey])
 		}
 	}
 	return f.read[sum]
@@ -53,17 +53,14 @@ func (f *fleet) sections(sum string) map[string]section {
 
 // current returns the checksum of the file that new agents get.
 func (f *fleet) current() string {
-	var spec struct {
-		Template struct {
-			Metadata struct {
-				Annotations map[string]string `json:"annotations"`
-			} `json:"metadata"`
-		} `json:"template"`
-	}
-	if f.set == nil || f.set.DecodeSpec(&spec) != nil {
+	if f.set == nil {
 		return ""
 	}
-	return spec.Template.Metadata.Annotations[checksumAnnotation]
+	annotations, err := f.set.TemplateAnnotations()
+	if err != nil {
+		return ""
+	}
+	return annotations[checksumAnnotation]
 }
 
 // lastAccepted returns the plugins of the current file. The newest file stands in for it if the

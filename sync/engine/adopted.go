@@ -17,12 +17,12 @@ import (
 //	released  The parent has the annotation, and the usual rules apply.
 
 func unmarked(child *Object) bool {
-	return !child.Terminating() && child.Annotations[hashAnnotation] == "" && child.Annotations[adoptedAnnotation] == ""
+	return !child.Terminating() && child.Annotations[HashAnnotation] == "" && child.Annotations[adoptedAnnotation] == ""
 }
 
 // IsOwn reports whether Boathook made an object, or has rewritten it since.
 func IsOwn(object *Object) bool {
-	return object.Annotations[hashAnnotation] != "" && object.Annotations[adoptedAnnotation] == ""
+	return object.Annotations[HashAnnotation] != "" && object.Annotations[adoptedAnnotation] == ""
 }
 
 // runsPods reports whether a child is a workload or a bare pod.

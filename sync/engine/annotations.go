@@ -27,9 +27,9 @@ const (
 
 // Annotations in which the engine records progress on the children.
 const (
-	// hashAnnotation identifies the goal that a child was last given, without
+	// HashAnnotation identifies the goal that a child was last given, without
 	// its pod template.
-	hashAnnotation = AnnotationPrefix + "hash"
+	HashAnnotation = AnnotationPrefix + "hash"
 	// templateHashAnnotation identifies a workload's pod template.
 	templateHashAnnotation = AnnotationPrefix + "template-hash"
 	// defaultsAnnotation holds the Defaults that the pod template was made with.
@@ -48,7 +48,7 @@ const (
 // IsBookkeeping reports whether an annotation on a child only records progress.
 func IsBookkeeping(annotation string) bool {
 	switch annotation {
-	case hashAnnotation, templateHashAnnotation, defaultsAnnotation, generationAnnotation, nextAnnotation, membersAnnotation, adoptedAnnotation, RestartAnnotation:
+	case HashAnnotation, templateHashAnnotation, defaultsAnnotation, generationAnnotation, nextAnnotation, membersAnnotation, adoptedAnnotation, RestartAnnotation:
 		return true
 	}
 	return false

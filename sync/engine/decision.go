@@ -102,7 +102,7 @@ func (d *decision) sendPlain(children []*plainChild) error {
 			continue
 		}
 		d.sent[child.key] = child.encoded
-		if observed == nil || observed.Terminating() || observed.Annotations[hashAnnotation] != child.hash {
+		if observed == nil || observed.Terminating() || observed.Annotations[HashAnnotation] != child.hash {
 			d.wait(applying(child.key.kind, child.key.name))
 			d.prepared = d.prepared && child.key.kind == Jobs.Kind
 		}
@@ -160,7 +160,7 @@ func (d *decision) keep(child *Object, changes ...func(protocol.Kept)) error {
 	if err != nil {
 		return err
 	}
-	if child.Annotations[hashAnnotation] == "" && d.Adopting() {
+	if child.Annotations[HashAnnotation] == "" && d.Adopting() {
 		d.disclaim(child, kept)
 	}
 	for _, change := range changes {

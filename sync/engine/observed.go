@@ -142,16 +142,27 @@ func (o *Observed) SecretValue(name, key string, namedBy *field.Path) ([]byte, e
 	return data[key], nil
 }
 
-func relatedData[Value any](o *Observed, resource Resource, name string, namedBy *field.Path) (map[string]Value, error) {
+func relatedData[Value string | []byte](o *Observed, resource Resource, name string, namedBy *field.Path) (map[string]Value, error) {
 	object := o.Related(resource, name)
 	if object == nil {
 		return nil, Missing(resource, name, namedBy)
 	}
+	return Data[Value](object)
+}
+
+// Data returns the data of a ConfigMap as strings, or of a Secret as bytes. It
+// is nil if the object is, or cannot be read.
+func Data[Value string | []byte](object *Object) (map[string]Value, error) {
+	if object == nil {
+		return nil, nil
+	}
 	var content struct {
 		Data map[string]Value `json:"data"`
 	}
-	err := object.Decode(&content)
-	return content.Data, err
+	if err := object.Decode(&content); err != nil {
+		return nil, err
+	}
+	return content.Data, nil
 }
 
 // CompareNames orders names with their numbers by value: "a-2" before "a-10".

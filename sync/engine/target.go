@@ -105,7 +105,7 @@ func renderPlain(child Child, resource Resource) (*plainChild, error) {
 	plain := &plainChild{key: resource.key(child.GetName()), hash: Hash(encoded)}
 	// Only the metadata, which comes first, is encoded again: config can be large.
 	before, err := protocol.Canonical(child.GetObjectMeta())
-	child.SetAnnotations(with(child.GetAnnotations(), hashAnnotation, plain.hash))
+	child.SetAnnotations(with(child.GetAnnotations(), HashAnnotation, plain.hash))
 	after, afterErr := protocol.Canonical(child.GetObjectMeta())
 	plain.encoded = bytes.Replace(encoded, before, after, 1)
 	return plain, cmp.Or(err, afterErr)

@@ -104,7 +104,7 @@ func (w *targetWorkload) outdated() bool {
 
 // carried reports whether all but the pod template is observed as in the goal.
 func (w *targetWorkload) carried() bool {
-	return w.observed.Annotations[hashAnnotation] == w.hash && (w.replicas == nil || *w.replicas == w.observed.Spec.Replicas)
+	return w.observed.Annotations[HashAnnotation] == w.hash && (w.replicas == nil || *w.replicas == w.observed.Spec.Replicas)
 }
 
 // sending is the step that a workload takes in this answer.
@@ -175,7 +175,7 @@ func (w *targetWorkload) annotations(step sending) map[string]string {
 	maps.Copy(own, step.annotations)
 	maps.DeleteFunc(own, func(_, value string) bool { return value == "" })
 
-	annotations := with(w.meta.Annotations, hashAnnotation, w.hash)
+	annotations := with(w.meta.Annotations, HashAnnotation, w.hash)
 	maps.Copy(annotations, own)
 	return annotations
 }

@@ -130,6 +130,17 @@ func (w *Workload) Template() (*corev1.PodTemplateSpec, error) {
 // DecodeTemplate is Decode for the pod template alone.
 func (w *Workload) DecodeTemplate(into any) error { return w.DecodePart(w.Spec.Template, into) }
 
+// TemplateAnnotations returns the annotations of the observed pod template.
+func (w *Workload) TemplateAnnotations() (map[string]string, error) {
+	var template struct {
+		Metadata struct {
+			Annotations map[string]string `json:"annotations"`
+		} `json:"metadata"`
+	}
+	err := w.DecodeTemplate(&template)
+	return template.Metadata.Annotations, err
+}
+
 // Up reports whether the workload exists, and every pod that it should have
 // runs its present template and is ready. That template may be outdated.
 //

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"boathook/sync/engine"
+	"boathook/sync/protocol"
 	"boathook/sync/workload"
 )
 
@@ -213,7 +214,7 @@ func inUse(ports ...corev1.ServicePort) []corev1.ServicePort {
 func (c cluster) decorate(service *corev1.Service, policy ServicePolicy) *corev1.Service {
 	service.Labels, service.Annotations = c.identity().Labels(policy.Labels), policy.Annotations
 	// Metacontroller finds its children by this label.
-	delete(service.Labels, "controller-uid")
+	delete(service.Labels, protocol.OwnerLabel)
 	return service
 }
 
@@ -225,13 +226,8 @@ func (c *clusterSync) secret(name string) (map[string][]byte, bool) {
 
 // secretData is nil for a Secret that is missing or cannot be read.
 func secretData(object *engine.Object) map[string][]byte {
-	var secret struct {
-		Data map[string][]byte `json:"data"`
-	}
-	if object == nil || object.Decode(&secret) != nil {
-		return nil
-	}
-	return secret.Data
+	data, _ := engine.Data[[]byte](object)
+	return data
 }
 
 // refuseOrAwait waits for a Secret that does not exist yet, unless something else is wrong too.

@@ -29,17 +29,10 @@ func (c cluster) observeServers(observed *engine.Observed) (servers, error) {
 		if err != nil || ordinal < 0 || set.Name != c.serverName(ordinal) {
 			continue // The engine keeps and reports it.
 		}
-		var spec struct {
-			Template struct {
-				Metadata struct {
-					Annotations map[string]string `json:"annotations"`
-				} `json:"metadata"`
-			} `json:"template"`
-		}
-		if err := set.DecodeSpec(&spec); err != nil {
+		annotations, err := set.TemplateAnnotations()
+		if err != nil {
 			return nil, err
 		}
-		annotations := spec.Template.Metadata.Annotations
 		all = append(all, server{set, ordinal, annotations[versionAnnotation], annotations[configAnnotation]})
 	}
 	return all, nil

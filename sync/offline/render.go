@@ -126,9 +126,5 @@ func WithStatus(object *engine.Object, status jsontext.Value) (*engine.Object, e
 		return nil, err
 	}
 	fields["status"] = status
-	encoded, err := protocol.Marshal(fields)
-	if err != nil {
-		return nil, err
-	}
-	return protocol.DecodeObject(encoded)
+	return protocol.ObjectOf(fields)
 }

@@ -125,16 +125,8 @@ func revert(object, earlier *engine.Object, path []string) *engine.Object {
 	} else {
 		delete(parent, path[last])
 	}
-	reverted, _ := rebuild(whole) // Nil on an error.
+	reverted, _ := protocol.ObjectOf(whole) // Nil on an error.
 	return reverted
-}
-
-func rebuild(whole tree) (*engine.Object, error) {
-	encoded, err := protocol.Marshal(whole)
-	if err != nil {
-		return nil, err
-	}
-	return protocol.DecodeObject(encoded)
 }
 
 // withLiveAnnotations keeps what "kubectl annotate" put on a live resource,
@@ -156,5 +148,5 @@ func withLiveAnnotations(object, live *engine.Object) (*engine.Object, error) {
 	}
 	maps.Copy(annotations, below(whole, "metadata", "annotations"))
 	below(whole, "metadata")["annotations"] = annotations
-	return rebuild(whole)
+	return protocol.ObjectOf(whole)
 }

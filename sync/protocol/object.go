@@ -101,6 +101,15 @@ func DecodeObject(data []byte) (*Object, error) {
 	return wire.object(data), nil
 }
 
+// ObjectOf encodes a value, and reads the result as an object.
+func ObjectOf(value any) (*Object, error) {
+	encoded, err := Marshal(value)
+	if err != nil {
+		return nil, err
+	}
+	return DecodeObject(encoded)
+}
+
 // wireObject notes where an object and its bulky parts lie in the input, so
 // that none of them is copied.
 type wireObject struct {

@@ -44,15 +44,11 @@ func untoldKey(g *group) string { return stateKey(g) + ".name-servers" }
 func (b *broker) ledgerName() string { return b.Parent.Name + "-broker-state" }
 
 func (b *broker) readLedger() (*ledger, error) {
-	var content struct {
-		Data map[string]string `json:"data"`
+	recorded, err := engine.Data[string](b.Child(engine.ConfigMaps, b.ledgerName()))
+	if err != nil {
+		return &ledger{}, err
 	}
-	if object := b.Child(engine.ConfigMaps, b.ledgerName()); object != nil {
-		if err := object.Decode(&content); err != nil {
-			return &ledger{}, err
-		}
-	}
-	l := &ledger{recorded: content.Data, next: map[string]string{}}
+	l := &ledger{recorded: recorded, next: map[string]string{}}
 	for key, value := range l.recorded {
 		if strings.HasPrefix(key, nodeKeyPrefix) {
 			l.next[key] = value

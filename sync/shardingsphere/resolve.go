@@ -185,14 +185,12 @@ func (c *resolvedConfig) encode() (map[string][]byte, error) {
 // readResolved undoes encode. It returns nil unless the Secret exists and holds
 // a config with users: without any, a proxy admits root with the password root.
 func readResolved(secret *engine.Object) *resolvedConfig {
-	var content struct {
-		Data map[string][]byte `json:"data"`
-	}
+	data, err := engine.Data[[]byte](secret)
 	config := &resolvedConfig{Files: map[string][]byte{}}
-	if secret == nil || secret.Decode(&content) != nil || json.Unmarshal(content.Data[resolvedKey], config) != nil || len(config.Users) == 0 {
+	if err != nil || json.Unmarshal(data[resolvedKey], config) != nil || len(config.Users) == 0 {
 		return nil
 	}
-	for key, file := range content.Data {
+	for key, file := range data {
 		if name, isFile := strings.CutPrefix(key, fileKeyPrefix); isFile {
 			config.Files[name] = file
 		}

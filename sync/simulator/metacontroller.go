@@ -115,7 +115,7 @@ func (m *Model) answer(call *Call, related []*Object, s State, random *rand.ChaC
 // that the answer leaves to that operator.
 func (m *Model) overlay(desired *content, observed []*Object) (*content, error) {
 	i := slices.IndexFunc(observed, func(seen *Object) bool { return seen.Key == desired.key })
-	if i < 0 || desired.Annotation(engine.AnnotationPrefix+"hash") != "" {
+	if i < 0 || desired.Annotation(engine.HashAnnotation) != "" {
 		return desired, nil
 	}
 	merged, err := jsonpatch.MergePatch(observed[i].JSON, desired.JSON)

@@ -86,7 +86,7 @@ func (m *Model) loadChild(s State, child *engine.Object, parent *Object) (State,
 
 // asWritten returns a child as Boathook last sent it, or whole if it is as another operator made it.
 func asWritten(child *engine.Object) ([]byte, error) {
-	if child.Annotations[engine.AnnotationPrefix+"hash"] == "" {
+	if child.Annotations[engine.HashAnnotation] == "" {
 		return child.Raw, nil
 	}
 	kept, err := protocol.Keep(child)
