@@ -124,9 +124,10 @@ func writesOnlyStatus(here node, step simulator.Step) bool {
 }
 
 // withLags returns a move as it is, and with each cache that it changes
-// falling behind. It returns none for a step that changes nothing.
+// falling behind. It returns none for a step that changes nothing, unless that
+// takes back an edit which another correction has already undone.
 func (w *world) withLags(here node, m move) []move {
-	if m.Next.Equal(here.State) {
+	if takesBack := here.made&^m.next.made != 0; m.Next.Equal(here.State) && !takesBack {
 		return nil
 	}
 	changes, lagging := simulator.Changes(here.State, m.Next), here.Lagging()

@@ -148,3 +148,11 @@ func TestModelAllowsOnlySoundSequences(t *testing.T) {
 		}
 	}
 }
+
+// A neighbour's edits overlap, so taking back one may leave nothing to take back of another.
+func TestEditsThatOverlapAreAllTakenBack(t *testing.T) {
+	twoEdits := pass{size: 2, allEdits: true, Bounds: search.Bounds{Edits: 2, PromptStatus: true}}
+	if _, err := twoEdits.explore(t, newModel(false), storyNamed("Broker with a Controller")); err != nil {
+		t.Error(err)
+	}
+}
