@@ -151,21 +151,38 @@ func (w *world) withLags(here node, m move) []move {
 
 var podToDelete = regexp.MustCompile(`kubectl -n (\S+) delete pod ([a-z0-9.-]+)`)
 
-// unblock returns what happens when nothing else can: time passes, or the user
-// deletes the pod that status names.
+// unblock returns what happens when nothing else can: time passes, or the user does what status advises.
 func (w *world) unblock(here node, calls []simulator.Step) (simulator.Step, bool) {
 	if !w.specIsGood(here) {
 		return simulator.Step{}, false
 	}
 	for _, step := range calls {
-		if call := step.Call; call.Stalled {
-			if match := podToDelete.FindStringSubmatch(call.Wait.Remedy); match != nil {
-				pod := observed.Key{APIVersion: observed.Pods.APIVersion, Kind: observed.Pods.Kind, Namespace: match[1], Name: match[2]}
-				return simulator.Step{Subject: pod, Event: "is deleted by the user, as status advises", Next: w.Delete(here.State, pod)}, true
+		call := step.Call
+		if !call.Stalled {
+			continue
+		}
+		if match := podToDelete.FindStringSubmatch(call.Wait.Remedy); match != nil {
+			pod := observed.Key{APIVersion: observed.Pods.APIVersion, Kind: observed.Pods.Kind, Namespace: match[1], Name: match[2]}
+			return simulator.Step{Subject: pod, Event: "is deleted by the user, as status advises", Next: w.Delete(here.State, pod)}, true
+		}
+		if w.scenario.Install && strings.HasSuffix(call.Wait.Message, "undo the edit") {
+			if undone, found := w.undoEarlyEdit(here, step.Subject); found {
+				return undone, true
 			}
 		}
 	}
 	return w.Wait(here.State)
+}
+
+// undoEarlyEdit finds nothing if taking the edit back fails or changes nothing. The resource is then reported as stuck.
+func (w *world) undoEarlyEdit(here node, target observed.Key) (simulator.Step, bool) {
+	for _, edit := range w.scenario.Edits {
+		if edit.Target == target && edit.UndoIfEarly != "" {
+			next, err := w.patch(here.State, target, edit.UndoIfEarly)
+			return simulator.Step{Event: "the user, as status advises, takes back the edit that " + edit.Name, Next: next}, err == nil && !next.Equal(here.State)
+		}
+	}
+	return simulator.Step{}, false
 }
 
 func (w *world) specIsGood(here node) bool {

@@ -31,6 +31,9 @@ type Edit struct {
 	// Undo, if set, marks the edit as one after which nothing need settle, and
 	// is the patch that corrects it.
 	Undo string
+	// UndoIfEarly is the patch that takes the edit back when it came during the
+	// first install, and status asks for that. The cluster must then settle.
+	UndoIfEarly string
 	// RestartsNothing marks an edit that must leave the pods which stay alone.
 	RestartsNothing bool
 	// ChangesNothing marks an edit that is refused or paused, and so must reach no child of any resource.

@@ -339,7 +339,7 @@ var rocketMQStories = []story{
 		name: "TopicTransfer", lighter: true,
 		documents: rocketMQ("rocketmq.apache.org", "TopicTransfer", "move", "topic: orders, sourceCluster: mq-0, targetCluster: mq-1") +
 			rocketMQ("rocketmq.apache.org", "Broker", "mq", strings.Replace(oneBroker, "size: 1", "size: 2", 1)),
-		own: only(search.Edit{Name: "names the next topic", Patch: "spec: {topic: invoices}", RestartsNothing: true}),
+		own: only(search.Edit{Name: "names the next topic", Patch: "spec: {topic: invoices}", UndoIfEarly: "spec: {topic: orders}", RestartsNothing: true}),
 	},
 	{
 		name: "early Broker", sizeField: "slavePerGroup", uncounted: 1, hasPods: true, lighter: true,

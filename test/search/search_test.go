@@ -149,6 +149,13 @@ func TestModelAllowsOnlySoundSequences(t *testing.T) {
 	}
 }
 
+func TestTransferFinishesOnceAnEarlyEditIsTakenBack(t *testing.T) {
+	duringInstall := pass{size: 2, install: true, Bounds: search.Bounds{Edits: 1, PromptStatus: true}}
+	if _, err := duringInstall.explore(t, newModel(false), storyNamed("TopicTransfer")); err != nil {
+		t.Error(err)
+	}
+}
+
 // A neighbour's edits overlap, so taking back one may leave nothing to take back of another.
 func TestEditsThatOverlapAreAllTakenBack(t *testing.T) {
 	twoEdits := pass{size: 2, allEdits: true, Bounds: search.Bounds{Edits: 2, PromptStatus: true}}
