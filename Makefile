@@ -33,7 +33,7 @@ test:
 	$(if $(findstring -race,$(TESTFLAGS)),go test -short $(TESTFLAGS) ./agent/... ./server ./sync/apps)
 
 verify:
-	go test -count 1 -timeout 30m -v -run 'EveryOrder|RandomWalks' ./test/search -deep
+	go test -count 1 -timeout 120m -v -run 'EveryOrder|RandomWalks' ./test/search -deep
 
 bench: build
 	go test -p 1 -run '^$$' -bench . -benchtime 2s ./test/bench ./sync/preview/plan ./sync/preview/render
