@@ -214,7 +214,9 @@ func (w *world) addEdits(here node, resting bool, add func(simulator.Step, node,
 		}
 		next.made ^= 1 << i
 		next.disturbed = here.disturbed || !edit.ChangesNothing
-		next.mayRestart = here.mayRestart || (!edit.RestartsNothing && !edit.ChangesNothing)
+		// A mistake during the first install keeps the good spec from the children, so its correction is a change.
+		reaches := !edit.ChangesNothing || (correction && w.scenario.Install)
+		next.mayRestart = here.mayRestart || (reaches && !edit.RestartsNothing)
 		s, err := w.patch(here.State, edit.Target, patch)
 		if err != nil {
 			*violation = &Violation{Promise: Sound, Detail: fmt.Sprintf("%s: %v", event, err)}

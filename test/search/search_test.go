@@ -149,10 +149,12 @@ func TestModelAllowsOnlySoundSequences(t *testing.T) {
 	}
 }
 
-func TestTransferFinishesOnceAnEarlyEditIsTakenBack(t *testing.T) {
+func TestEditsRefusedDuringTheInstallAreTakenBack(t *testing.T) {
 	duringInstall := pass{size: 2, install: true, Bounds: search.Bounds{Edits: 1, PromptStatus: true}}
-	if _, err := duringInstall.explore(t, newModel(false), storyNamed("TopicTransfer")); err != nil {
-		t.Error(err)
+	for _, name := range []string{"TopicTransfer", "CollectdPlugin"} {
+		if _, err := duringInstall.explore(t, newModel(false), storyNamed(name)); err != nil {
+			t.Errorf("%s: %v", name, err)
+		}
 	}
 }
 
