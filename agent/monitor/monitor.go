@@ -107,7 +107,7 @@ func (m *monitor) record(now time.Time, report Report, err error) {
 		lasting = faults
 	}
 	decided := m.decided || len(faults) == 0 || len(lasting) > 0
-	if decided != m.decided || len(lasting) != len(m.lasting) {
+	if decided != m.decided || !slices.Equal(lasting, m.lasting) {
 		m.log.Info("the verdict has changed", "healthy", len(lasting) == 0, "faults", lasting[:min(len(lasting), 10)])
 	}
 	m.since, m.lasting, m.decided, m.gauges = since, lasting, decided, report.Gauges

@@ -55,6 +55,20 @@ func TestWhenAFaultCounts(t *testing.T) {
 	}
 }
 
+func TestEachNewVerdictIsLoggedOnce(t *testing.T) {
+	var log strings.Builder
+	m, now := newMonitor(), time.Now()
+	m.log = slog.New(slog.NewTextHandler(&log, nil))
+	for _, message := range []string{"is offline", "is offline", "is offline", "does not answer", "does not answer"} {
+		now = now.Add(time.Minute)
+		m.record(now, Report{Faults: []api.Fault{{Reason: "ServerOffline", Subject: "bus-0-0", Message: message}}}, nil)
+	}
+	lines := strings.Split(strings.TrimSpace(log.String()), "\n")
+	if len(lines) != 2 || !strings.Contains(lines[0], "is offline") || !strings.Contains(lines[1], "does not answer") {
+		t.Errorf("the log is:\n%s", &log)
+	}
+}
+
 func TestWhatTheMonitorServes(t *testing.T) {
 	m := newMonitor()
 	routes := m.routes()
