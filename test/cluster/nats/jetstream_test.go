@@ -77,7 +77,23 @@ func growUpgradeAndReconfigure(s *harness.Scenario) {
 	traffic.ExpectNothingLost()
 }
 
-var podToDelete = regexp.MustCompile(`(?:keeps saying "([^"]+)"|may have hit).* delete pod (\S+-0)`)
+var podToDelete = regexp.MustCompile(`(?:keeps saying "([^"]+)".* log says "([^"]+)"|may have hit).* delete pod (\S+-0)`)
+
+// podThatHangs returns the pod that a status message says to delete, if the signs that it names are there.
+func podThatHangs(s *harness.Scenario, message string) (pod string, found bool) {
+	match := podToDelete.FindStringSubmatch(message)
+	if match == nil {
+		return "", false
+	}
+	complaint, fault, pod := match[1], match[2], match[3]
+	if complaint == "" {
+		return pod, true
+	}
+	// The probe asks every two seconds, and the server logs each failure.
+	log, _ := s.TryKubectl("logs", pod, "--since=20s")
+	verdict, _ := s.TryKubectl("logs", "deployment/bus-nats-monitor", "--tail=1")
+	return pod, strings.Count(log, complaint) >= 8 || strings.Contains(verdict, fault)
+}
 
 // waitStarted waits until the resource is Ready and Healthy. A JetStream server of the older
 // version now and then hangs at its start, and this then does what status says.
@@ -86,13 +102,9 @@ func waitStarted(s *harness.Scenario) {
 	s.Eventually("the servers have started", func() error {
 		const ready = `.status.conditions[?(@.type=="Ready")]`
 		message := s.Field(bus, ready+".message")
-		if match := podToDelete.FindStringSubmatch(message); match != nil {
-			complaint, pod := match[1], match[2]
-			// The probe asks every two seconds, and the server logs each failure.
-			if log, _ := s.TryKubectl("logs", pod, "--since=20s"); complaint == "" || strings.Count(log, complaint) >= 8 {
-				s.T.Log(message)
-				s.Kubectl("delete", "pod", pod)
-			}
+		if pod, found := podThatHangs(s, message); found {
+			s.T.Log(message)
+			s.Kubectl("delete", "pod", pod)
 		}
 		if s.Field(bus, ready+".status") != "True" || s.Field(bus, `.status.conditions[?(@.type=="Healthy")].status`) != "True" ||
 			s.Field(bus, ".status.observedGeneration") != s.Field(bus, ".metadata.generation") {
