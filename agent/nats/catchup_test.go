@@ -49,6 +49,10 @@ func TestWhoIsBehind(t *testing.T) {
 			first: func(f *fakeCluster) { f.a.jsz.Meta.Replicas[1].Active = time.Minute },
 			want:  []string{"c does not answer the meta leader"},
 		},
+		"a server has not been heard since the meta leader started": {
+			first: func(f *fakeCluster) { f.a.jsz.Meta.Replicas[1].Active = 0 },
+			want:  []string{"c does not answer the meta leader"},
+		},
 		"the meta leader may be behind a gateway": {first: electInOtherCluster},
 		"a server complains": {
 			first: func(f *fakeCluster) { f.b.complaint = "JetStream is not current with the meta leader" },

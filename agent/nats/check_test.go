@@ -59,6 +59,13 @@ func TestFaults(t *testing.T) {
 			first: dropFromMetaGroup,
 			want:  []string{"ServerOffline: Server c is not a member of the meta group"},
 		},
+		"a server that has not answered since the meta leader started": {
+			first: func(f *fakeCluster) { f.a.jsz.Meta.Replicas[1].Active = 0 },
+			want:  []string{"ServerOffline: Server c does not answer the meta leader"},
+		},
+		"a server that answered in this very moment": {
+			first: func(f *fakeCluster) { f.a.jsz.Meta.Replicas[1] = &natsd.PeerInfo{Name: "c", Current: true} },
+		},
 		"a server that nobody reaches": {
 			first: func(f *fakeCluster) { f.c.down, f.a.jsz.Meta.Replicas[1].Offline = true, true },
 			want:  []string{"ServerOffline: Server c is offline, with every replica that it holds"},

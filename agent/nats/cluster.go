@@ -178,7 +178,7 @@ func (c *cluster) outsideMetaGroup(s *server) string {
 	switch known, listed := leader.metaPeer(s.name); {
 	case !listed:
 		return api.NATSNotAMember
-	case !known.online():
+	case !known.online() || known.neverHeard():
 		return api.NATSNotHeard
 	}
 	return ""

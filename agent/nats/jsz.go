@@ -22,7 +22,8 @@ type peer struct {
 	Name    string `json:"name"`
 	ID      string `json:"peer"`
 	Offline bool   `json:"offline"`
-	// Silence is the time since the peer was last heard, or 0 if it never was.
+	Current bool   `json:"current"`
+	// Silence is the time since the peer was last heard. It is 0 if that was never, or in this very moment.
 	Silence time.Duration `json:"active"`
 }
 
@@ -30,6 +31,10 @@ type peer struct {
 const maxSilence = 5 * time.Second
 
 func (p peer) online() bool { return !p.Offline && p.Silence < maxSilence }
+
+// neverHeard finds a peer that runs, but has sent no Raft message since the leader started.
+// It suits only the meta group: in a busy stream, a peer is often just heard and yet not current.
+func (p peer) neverHeard() bool { return p.Silence == 0 && !p.Current }
 
 // hasQuorum reports whether the leader with this view hears from enough peers.
 func (v *raftView) hasQuorum() bool {
