@@ -4,12 +4,7 @@ package nats_test
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
-	"regexp"
-	"slices"
-	"strconv"
-	"strings"
 	"testing"
 	"time"
 
@@ -75,62 +70,6 @@ func growUpgradeAndReconfigure(s *harness.Scenario) {
 		}
 	}
 	traffic.ExpectNothingLost()
-}
-
-var podToDelete = regexp.MustCompile(`(?:keeps saying "([^"]+)".* log says "([^"]+)"|may have hit).* delete pod (\S+-0)`)
-
-// podThatHangs returns the pod that a status message says to delete, if the signs that it names are there.
-func podThatHangs(s *harness.Scenario, message string) (pod string, found bool) {
-	match := podToDelete.FindStringSubmatch(message)
-	if match == nil {
-		return "", false
-	}
-	complaint, fault, pod := match[1], match[2], match[3]
-	if complaint == "" {
-		return pod, true
-	}
-	// The probe asks every two seconds, and the server logs each failure.
-	log, _ := s.TryKubectl("logs", pod, "--since=20s")
-	verdict, _ := s.TryKubectl("logs", "deployment/bus-nats-monitor", "--tail=1")
-	return pod, strings.Count(log, complaint) >= 8 || strings.Contains(verdict, fault)
-}
-
-// waitStarted waits until the resource is Ready and Healthy. A JetStream server of the older
-// version now and then hangs at its start, and this then does what status says.
-func waitStarted(s *harness.Scenario) {
-	s.T.Helper()
-	s.Eventually("the servers have started", func() error {
-		const ready = `.status.conditions[?(@.type=="Ready")]`
-		message := s.Field(bus, ready+".message")
-		if pod, found := podThatHangs(s, message); found {
-			s.T.Log(message)
-			s.Kubectl("delete", "pod", pod)
-		}
-		if s.Field(bus, ready+".status") != "True" || s.Field(bus, `.status.conditions[?(@.type=="Healthy")].status`) != "True" ||
-			s.Field(bus, ".status.observedGeneration") != s.Field(bus, ".metadata.generation") {
-			return errors.New(message)
-		}
-		return metaGroupIsWhole(s)
-	})
-}
-
-// metaGroupIsWhole asks the servers, because the monitor reports a fault only once it has lasted 20 seconds.
-func metaGroupIsWhole(s *harness.Scenario) error {
-	size, err := strconv.Atoi(s.Field(bus, ".spec.size"))
-	s.Must(err)
-	for ordinal := range size {
-		var jsz struct {
-			Meta struct{ Replicas []struct{ Current bool } } `json:"meta_cluster"`
-		}
-		if err := monitor(s, ordinal, "/jsz", &jsz); err != nil {
-			return err
-		}
-		// Only the leader lists the others.
-		if others := jsz.Meta.Replicas; len(others) == size-1 && !slices.Contains(others, struct{ Current bool }{false}) {
-			return nil
-		}
-	}
-	return errors.New("no meta leader hears from all servers")
 }
 
 func TestRiskToDataNeedsConfirmation(t *testing.T) {

@@ -79,12 +79,15 @@ func TestStoppedClusterLosesTwoVolumes(t *testing.T) {
 	s.Sync(bus)
 
 	s.Patch(bus, "spec: {size: 3}")
-	s.WaitExists("statefulset/bus-2")
+	waitPastStartRace(s, "statefulset/bus-2 exists", func() error {
+		_, err := s.TryKubectl("get", "statefulset/bus-2")
+		return err
+	})
 	if stored, want := lastSequence(s, 1), uint64(traffic.Acknowledged()); stored < want {
 		t.Fatalf("the second empty server was started while the first had %d of %d messages", stored, want)
 	}
+	waitStarted(s)
 	s.WaitFor(bus, harness.Condition{Type: "VolumeReplaced", Reason: "Refilled", Message: "bus-1-0, bus-2-0"})
-	s.WaitReady(bus)
 	traffic.ExpectAllStored()
 }
 
