@@ -3,8 +3,11 @@
 package nodes_test
 
 import (
+	"slices"
 	"testing"
 	"time"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"boathook/test/cluster/clients"
 	"boathook/test/cluster/harness"
@@ -16,7 +19,7 @@ func TestNodeLoss(t *testing.T) {
 		s := harness.Start(t, harness.Options{})
 		startBus(s, "standard")
 		traffic := startPublisher(s)
-		loseNodes(s, func() string { return nodeOf(s, streamLeader(s)) }, traffic.ExpectProgress, bus)
+		loseNodes(s, func() string { return nodeOf(s, streamLeader(s)) }, traffic.ExpectProgress, []string{bus}, busPods)
 		traffic.ExpectNothingLost()
 	})
 	t.Run("RocketMQ", func(t *testing.T) {
@@ -27,14 +30,15 @@ func TestNodeLoss(t *testing.T) {
 		s.WaitReady(broker)
 		expectSpread(s, "app=controller")
 		traffic := clients.StartRocketMQ(s, s.Field("nameservice/names", ".status.address"), 1)
-		loseNodes(s, func() string { return nodeOf(s, electedMaster(s)) }, func() { traffic.ExpectWritesTo("mq-0") }, broker, votes)
+		loseNodes(s, func() string { return nodeOf(s, electedMaster(s)) }, func() { traffic.ExpectWritesTo("mq-0") },
+			[]string{broker, votes}, "app=broker", "app=controller")
 		traffic.ExpectEverythingConsumed()
 	})
 }
 
 // loseNodes cuts off, kills and drains the node that leads at the time. Clients must be served again before anyone acts.
-// It follows the remedies in the status of the first resource.
-func loseNodes(s *harness.Scenario, leadingNode func() string, expectService func(), resources ...string) {
+// It follows the remedies in the status of the first resource. Each selector matches pods that must not be lost together.
+func loseNodes(s *harness.Scenario, leadingNode func() string, expectService func(), resources []string, selectors ...string) {
 	s.T.Helper()
 	expectRecovery := func() {
 		s.T.Helper()
@@ -53,6 +57,18 @@ func loseNodes(s *harness.Scenario, leadingNode func() string, expectService fun
 	s.RestoreNode(node)
 	expectRecovery()
 
+	// The evicted pod may be replaced before its node is free of taints, and then joins another. The manual says to delete one.
+	for _, selector := range selectors {
+		if pod, found := podThatSharesANode(s, selector); found {
+			s.T.Log("deleting", pod, "which shares a node")
+			s.Kubectl("delete", "pod", pod)
+			expectRecovery()
+		}
+		if pod, found := podThatSharesANode(s, selector); found {
+			s.T.Fatal(pod, "still shares a node")
+		}
+	}
+
 	node = leadingNode()
 	s.T.Log("killing", node)
 	s.KillNode(node)
@@ -65,6 +81,21 @@ func loseNodes(s *harness.Scenario, leadingNode func() string, expectService fun
 	s.T.Log("draining", node)
 	s.Must(drain(s, node, s.Patience.String()))
 	expectRecovery()
+}
+
+// podThatSharesANode returns a pod that runs on the same node as an older one.
+func podThatSharesANode(s *harness.Scenario, selector string) (name string, found bool) {
+	s.T.Helper()
+	pods := s.Pods(selector)
+	slices.SortFunc(pods, func(a, b corev1.Pod) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
+	used := map[string]bool{}
+	for _, pod := range pods {
+		if used[pod.Spec.NodeName] {
+			return pod.Name, true
+		}
+		used[pod.Spec.NodeName] = true
+	}
+	return "", false
 }
 
 const (
