@@ -175,10 +175,15 @@ func (c *cluster) outsideMetaGroup(s *server) string {
 	case leader == nil || leader == s:
 		return ""
 	}
-	switch known, listed := leader.metaPeer(s.name); {
-	case !listed:
+	return whyNoMember(leader.meta.Peers, s.name)
+}
+
+// whyNoMember says why the meta leader with these peers does not count on a running server, or returns "".
+func whyNoMember(peers []peer, name string) string {
+	switch i := slices.IndexFunc(peers, func(p peer) bool { return p.Name == name }); {
+	case i < 0:
 		return api.NATSNotAMember
-	case !known.online() || known.neverHeard():
+	case !peers[i].online() || peers[i].neverHeard():
 		return api.NATSNotHeard
 	}
 	return ""

@@ -54,8 +54,8 @@ func readmit(ctx context.Context, request api.NATSReadmitRequest) (api.NATSMembe
 		}
 		members, err := s.members(ctx)
 		for _, one := range c.servers {
-			if !slices.ContainsFunc(members, func(p peer) bool { return p.Name == one.name && p.online() }) {
-				return one.Pod + " " + api.NATSNotAMember, err
+			if why := whyNoMember(members, one.name); why != "" {
+				return one.Pod + " " + why, err
 			}
 		}
 		return "", err

@@ -81,7 +81,7 @@ func (s system) members(ctx context.Context) ([]peer, error) {
 	if err != nil {
 		return nil, fmt.Errorf("asking the meta leader: %w", err)
 	}
-	return append(meta.Peers, peer{Name: meta.Leader, ID: meta.LeaderID}), nil
+	return append(meta.Peers, peer{Name: meta.Leader, ID: meta.LeaderID, Current: true}), nil
 }
 
 // awaitTag makes servers reload their files until each has, or lacks, the tag that stops new placements.
