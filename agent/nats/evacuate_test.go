@@ -72,7 +72,7 @@ func (c *configuredCluster) fill(js nats.JetStreamContext, stream nats.StreamCon
 	c.t.Helper()
 	c.eventually(func() error { _, err := js.AddStream(&stream); return err })
 	for range 50 {
-		_, err := js.Publish(stream.Name, []byte("message"))
+		_, err := js.Publish(stream.Name, []byte("message"), untilRouted)
 		c.must(err)
 	}
 	reader, err := js.PullSubscribe(stream.Name, "reader")

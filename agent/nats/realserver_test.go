@@ -15,6 +15,10 @@ import (
 	"boathook/agent/api"
 )
 
+// untilRouted lets a publish wait for a new stream's subjects to reach the client's server.
+// It repeats only a publish that no stream has received.
+var untilRouted = nats.RetryAttempts(40)
+
 // realCluster is servers in this process, on the loopback interface.
 type realCluster struct {
 	t         *testing.T
@@ -123,7 +127,7 @@ func TestRealClusterLosesAVolumeAndThenItsQuorum(t *testing.T) {
 		_, err = js.AddConsumer(stream.Name, &nats.ConsumerConfig{Durable: "reader", AckPolicy: nats.AckExplicitPolicy})
 		c.must(err)
 		for range 100 {
-			_, err = js.Publish(stream.Name, nil)
+			_, err = js.Publish(stream.Name, nil, untilRouted)
 			c.must(err)
 		}
 	}

@@ -3,6 +3,7 @@
 package nats_test
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -104,7 +105,24 @@ func addStream(s *harness.Scenario, js nats.JetStreamContext, config *nats.Strea
 		info, err = js.AddStream(config)
 		return err
 	})
+	waitRouted(s, js, info.Config.Subjects...)
 	return info
+}
+
+// waitRouted waits until a new stream's subjects have reached the client's server, which on a busy machine
+// is well after the stream is created. It sends a message that the stream answers, but refuses to store.
+func waitRouted(s *harness.Scenario, js nats.JetStreamContext, subjects ...string) {
+	s.T.Helper()
+	const wrongStream nats.ErrorCode = 10060
+	for _, subject := range subjects {
+		s.Eventually("a stream answers on "+subject, func() error {
+			_, err := js.Publish(subject, nil, nats.ExpectStream("no-such-stream"))
+			if refusal, refused := errors.AsType[*nats.APIError](err); refused && refusal.ErrorCode == wrongStream {
+				return nil
+			}
+			return cmp.Or(err, errors.New("it stored the message"))
+		})
+	}
 }
 
 // publishMany fills a stream with at least that many messages, and returns its last sequence.

@@ -34,7 +34,7 @@ func jetStreamOf(s *harness.Scenario, account string) nats.JetStreamContext {
 // fill creates a stream with 50 messages, of which the consumer "reader" has acknowledged 10.
 func fill(s *harness.Scenario, js nats.JetStreamContext, stream nats.StreamConfig) {
 	s.T.Helper()
-	s.Eventually("stream "+stream.Name+" exists", func() error { _, err := js.AddStream(&stream); return err })
+	addStream(s, js, &stream)
 	for n := range 50 {
 		_, err := js.Publish(stream.Name, fmt.Append(nil, n))
 		s.Must(err)
