@@ -16,7 +16,7 @@ const (
 	NATSReplicaStalled = "ReplicaStalled"
 )
 
-// What the agent says, after a pod's name, of a server that hears the meta leader but is not heard by it.
+// What the agent says, after a pod's name, of a server that is connected to the meta leader but is not heard by it.
 const (
 	NATSNotAMember = "is not a member of the meta group"
 	NATSNotHeard   = "does not answer the meta leader"

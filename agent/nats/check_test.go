@@ -55,6 +55,20 @@ func TestFaults(t *testing.T) {
 			first: func(f *fakeCluster) { f.c.jsz.Meta.Leader = "" },
 			want:  []string{"ServerOffline: Server c has no contact with a meta leader"},
 		},
+		"a server whose routes are down": {
+			first: func(f *fakeCluster) {
+				f.c.jsz.Meta.Leader, f.a.jsz.Meta.Replicas[1] = "", &natsd.PeerInfo{Name: "c", Offline: true, Active: time.Minute}
+			},
+			want: []string{"ServerOffline: Server c has no contact with a meta leader"},
+		},
+		"a server that still restores its streams": {
+			first: func(f *fakeCluster) { f.c.jsz.Meta, f.a.jsz.Meta.Replicas[1].Active = nil, time.Minute },
+			want:  []string{"ServerOffline: Server c has no contact with a meta leader"},
+		},
+		"a server that is connected, and stands for election unheard": {
+			first: func(f *fakeCluster) { f.c.jsz.Meta.Leader, f.a.jsz.Meta.Replicas[1].Active = "", time.Minute },
+			want:  []string{"ServerOffline: Server c does not answer the meta leader"},
+		},
 		"a server that was removed": {
 			first: dropFromMetaGroup,
 			want:  []string{"ServerOffline: Server c is not a member of the meta group"},

@@ -164,12 +164,21 @@ func (s *server) metaPeer(name string) (known peer, listed bool) {
 	return s.meta.Peers[i], true
 }
 
+// reachesButDoesNotHear reports whether this meta leader is connected to a server that sends it no Raft messages.
+func (s *server) reachesButDoesNotHear(name string) bool {
+	known, listed := s.metaPeer(name)
+	return listed && !known.Offline && !known.heard()
+}
+
 // outsideMetaGroup says why a running server takes no part in the meta group, or returns "".
 func (c *cluster) outsideMetaGroup(s *server) string {
 	leader, elected := c.metaLeader()
 	switch {
 	case s.meta == nil && len(c.servers) == 1:
 		return ""
+	case s.meta != nil && leader != nil && leader.reachesButDoesNotHear(s.name):
+		// It need not name a leader: a server that stood for election unheard refuses the leader's older term.
+		return api.NATSNotHeard
 	case s.meta == nil || s.meta.Leader == "" || !elected:
 		return "has no contact with a meta leader"
 	case leader == nil || leader == s:
@@ -183,7 +192,7 @@ func whyNoMember(peers []peer, name string) string {
 	switch i := slices.IndexFunc(peers, func(p peer) bool { return p.Name == name }); {
 	case i < 0:
 		return api.NATSNotAMember
-	case !peers[i].online() || peers[i].neverHeard():
+	case !peers[i].heard():
 		return api.NATSNotHeard
 	}
 	return ""

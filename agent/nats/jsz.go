@@ -32,9 +32,9 @@ const maxSilence = 5 * time.Second
 
 func (p peer) online() bool { return !p.Offline && p.Silence < maxSilence }
 
-// neverHeard finds a peer that runs, but has sent no Raft message since the leader started.
+// heard is online, but false for a peer that has sent no Raft message since the leader started.
 // It suits only the meta group: in a busy stream, a peer is often just heard and yet not current.
-func (p peer) neverHeard() bool { return p.Silence == 0 && !p.Current }
+func (p peer) heard() bool { return p.online() && (p.Silence > 0 || p.Current) }
 
 // hasQuorum reports whether the leader with this view hears from enough peers.
 func (v *raftView) hasQuorum() bool {

@@ -75,7 +75,7 @@ func (c *clusterSync) Status(outcome app.Outcome) ClusterStatus {
 //
 // In some versions, the goroutine that sends Raft messages can read the system account before the server has stored it
 // (newSendQ and setSystemAccount in nats-server). It then drops every message, and only a restart helps. If the server
-// must ask to be caught up, it never becomes ready. If not, it becomes ready, but the meta leader never hears it.
+// must ask to be caught up, or has stood for election, it never becomes ready. If not, it becomes ready, but the meta leader never hears it.
 func (c *clusterSync) explainStuckStart(outcome app.Outcome) app.Outcome {
 	const usualStart = 30 * time.Second
 	if outcome.Ready() || outcome.Held || c.spec.standalone() {
