@@ -22,6 +22,9 @@ const (
 	NATSNotHeard   = "does not answer the meta leader"
 )
 
+// NATSElectNone is what the agent says of servers that have routes to a majority, and yet no meta leader.
+const NATSElectNone = "elect no leader"
+
 // NATSServer is one server of a JetStream cluster.
 type NATSServer struct {
 	// Pod names the server in answers. The server may call itself something else.

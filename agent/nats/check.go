@@ -64,8 +64,22 @@ func quorumFaults(c *cluster) []api.Fault {
 		return nil
 	default:
 		fault.Message = fmt.Sprintf("JetStream has no meta leader: it needs %d of its %d servers in contact, and the monitor reaches %d", size/2+1, size, running)
+		if majorityHasRoutes(c, size) {
+			fault.Message += ". Enough of them have routes to each other, but they " + api.NATSElectNone
+		}
 	}
 	return []api.Fault{fault}
+}
+
+// majorityHasRoutes tells a failed election from a broken network, and from servers that still restore their streams.
+func majorityHasRoutes(c *cluster, size int) bool {
+	voters := 0
+	for _, s := range c.servers {
+		if s.meta != nil && s.remotes >= size/2 {
+			voters++
+		}
+	}
+	return voters > size/2
 }
 
 func leaderFaults(c *cluster) []api.Fault {

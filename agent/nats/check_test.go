@@ -20,6 +20,7 @@ func describe(report monitor.Report) []string {
 }
 
 func TestFaults(t *testing.T) {
+	const noMetaLeader = "QuorumLost: JetStream has no meta leader: it needs 2 of its 3 servers in contact, and the monitor reaches 3"
 	cases := map[string]struct {
 		// first and second change the cluster before each of two checks.
 		first, second func(*fakeCluster)
@@ -34,6 +35,18 @@ func TestFaults(t *testing.T) {
 				}
 			},
 			want: []string{"QuorumLost: JetStream has no meta leader: it needs 2 of its 3 servers in contact, and the monitor reaches 1"},
+		},
+		"servers that have no routes to each other": {
+			first: loseMetaLeader,
+			want:  []string{noMetaLeader},
+		},
+		"servers whose only peer still restores its streams": {
+			first: func(f *fakeCluster) { loseMetaLeader(f); f.a.remotes, f.b.remotes, f.b.jsz.Meta = 1, 1, nil },
+			want:  []string{noMetaLeader},
+		},
+		"servers that have routes to a majority, and no leader": {
+			first: func(f *fakeCluster) { loseMetaLeader(f); f.a.remotes, f.b.remotes = 1, 1 },
+			want:  []string{noMetaLeader + ". Enough of them have routes to each other, but they elect no leader"},
 		},
 		"the meta leader may be behind a gateway": {first: electInOtherCluster},
 		"a stream without a leader": {

@@ -18,6 +18,8 @@ import (
 type fakeServer struct {
 	name string
 	jsz  natsd.JSInfo
+	// remotes is the number of servers that it has routes to.
+	remotes int
 	// complaint makes /healthz fail, and down makes every request fail.
 	complaint string
 	down      bool
@@ -77,7 +79,7 @@ func (s *fakeServer) serve(w http.ResponseWriter, r *http.Request) {
 	case s.down:
 		w.WriteHeader(http.StatusBadGateway)
 	case r.URL.Path == "/varz":
-		answer = &natsd.Varz{Name: s.name}
+		answer = &natsd.Varz{Name: s.name, Remotes: s.remotes}
 	case r.URL.Path == "/jsz":
 		answer = s.jsz
 	case s.complaint != "":
@@ -94,6 +96,12 @@ func (s *fakeServer) serve(w http.ResponseWriter, r *http.Request) {
 func loseStreamLeader(f *fakeCluster) {
 	for _, s := range f.all() {
 		s.stream().Cluster.Leader = ""
+	}
+}
+
+func loseMetaLeader(f *fakeCluster) {
+	for _, s := range f.all() {
+		s.jsz.Meta.Leader = ""
 	}
 }
 

@@ -33,6 +33,8 @@ type server struct {
 	// id is new at each start.
 	id   string
 	tags []string
+	// remotes is the number of servers that it has routes to.
+	remotes int
 	// err is why it gave no answer. The fields below are then empty.
 	err error
 	// disabled is true if JetStream is off, as it is while the server shuts down.
@@ -45,16 +47,17 @@ type server struct {
 func askServer(ctx context.Context, address api.NATSServer, jsz string) *server {
 	s := &server{NATSServer: address}
 	var varz struct {
-		Name string   `json:"server_name"`
-		ID   string   `json:"server_id"`
-		Tags []string `json:"tags"`
+		Name    string   `json:"server_name"`
+		ID      string   `json:"server_id"`
+		Tags    []string `json:"tags"`
+		Remotes int      `json:"remotes"`
 	}
 	err := s.get(ctx, "/varz", func(body *json.Decoder) error { return body.Decode(&varz) })
 	if err == nil && varz.Name == "" {
 		err = errors.New("/varz names no server")
 	}
 	if err == nil {
-		s.name, s.id, s.tags = varz.Name, varz.ID, varz.Tags
+		s.name, s.id, s.tags, s.remotes = varz.Name, varz.ID, varz.Tags, varz.Remotes
 		err = s.get(ctx, jsz, s.readJSZ)
 	}
 	if err != nil {

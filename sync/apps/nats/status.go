@@ -76,6 +76,7 @@ func (c *clusterSync) Status(outcome app.Outcome) ClusterStatus {
 // In some versions, the goroutine that sends Raft messages can read the system account before the server has stored it
 // (newSendQ and setSystemAccount in nats-server). It then drops every message, and only a restart helps. If the server
 // must ask to be caught up, or has stood for election, it never becomes ready. If not, it becomes ready, but the meta leader never hears it.
+// If a majority has lost the race, no leader is elected, and nothing shows which servers those are.
 func (c *clusterSync) explainStuckStart(outcome app.Outcome) app.Outcome {
 	const usualStart = 30 * time.Second
 	if outcome.Ready() || outcome.Held || c.spec.standalone() {
@@ -94,7 +95,7 @@ func (c *clusterSync) explainStuckStart(outcome app.Outcome) app.Outcome {
 		case !pod.Ready() && !container.Started && c.req.Now.Sub(container.State.Running.StartedAt.Time) >= usualStart:
 			// Behind in a stream, a stuck server logs the same as one that is catching up. Only the monitor tells them apart.
 			wait.Message += fmt.Sprintf(`. If the log of %[1]s keeps saying "not current with the meta leader", `+
-				`or the last line of the monitor's log says "%[1]s %[2]s", it has hit`, pod.Name, api.NATSNotHeard)
+				`or the last line of the monitor's log says "%[1]s %[2]s" or "%[3]s", it may have hit`, pod.Name, api.NATSNotHeard, api.NATSElectNone)
 		default:
 			continue
 		}

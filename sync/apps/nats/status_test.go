@@ -32,8 +32,9 @@ func TestStuckStartNamesTheWayOut(t *testing.T) {
 		w := runningCluster(t, stream(3, c.version))
 		w.state = w.state.At(w.state.Now().Add(c.waited))
 		status := string(w.sync(starting).Response.Status)
-		// The first sign is of a server that is behind in the meta group, the second of any other that stays unready.
-		for _, text := range []string{"not current with the meta leader", "bus-2-0 does not answer the meta leader", "kubectl -n default delete pod bus-2-0"} {
+		// The first sign is of a server that is behind in the meta group, the second of any other
+		// that stays unready, and the third of so many that none is elected.
+		for _, text := range []string{"not current with the meta leader", "bus-2-0 does not answer the meta leader", "elect no leader", "kubectl -n default delete pod bus-2-0"} {
 			if strings.Contains(status, text) != c.want {
 				t.Errorf("%s after %v: want %q: %t, got %s", c.version, c.waited, text, c.want, status)
 			}

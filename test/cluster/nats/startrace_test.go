@@ -14,7 +14,7 @@ import (
 
 const readyCondition = `.status.conditions[?(@.type=="Ready")]`
 
-var podToDelete = regexp.MustCompile(`(?:keeps saying "([^"]+)".* log says "([^"]+)"|may have hit).* delete pod (\S+-0)`)
+var podToDelete = regexp.MustCompile(`(?:keeps saying "([^"]+)".* log says "([^"]+)" or "([^"]+)"|may have hit).* delete pod (\S+-0)`)
 
 // podThatHangs returns the pod that a status message says to delete, if the signs that it names are there.
 func podThatHangs(s *harness.Scenario, message string) (pod string, found bool) {
@@ -22,14 +22,14 @@ func podThatHangs(s *harness.Scenario, message string) (pod string, found bool) 
 	if match == nil {
 		return "", false
 	}
-	complaint, fault, pod := match[1], match[2], match[3]
+	complaint, notHeard, electNone, pod := match[1], match[2], match[3], match[4]
 	if complaint == "" {
 		return pod, true
 	}
 	// The probe asks every two seconds, and the server logs each failure.
 	log, _ := s.TryKubectl("logs", pod, "--since=20s")
 	verdict, _ := s.TryKubectl("logs", "deployment/bus-nats-monitor", "--tail=1")
-	return pod, strings.Count(log, complaint) >= 8 || strings.Contains(verdict, fault)
+	return pod, strings.Count(log, complaint) >= 8 || strings.Contains(verdict, notHeard) || strings.Contains(verdict, electNone)
 }
 
 // waitPastStartRace is Eventually for a time in which JetStream servers of the older version start.
