@@ -44,4 +44,25 @@ type Request struct {
 	CheckMembers func(like *appsv1.StatefulSet, count int) error
 	// Abandoned returns an error for Goal to return, once nobody waits for the answer. Call it in loops that can be slow.
 	Abandoned func() error
+
+	// due is how long it is until HasPassed first answers differently, or zero.
+	due time.Duration
+}
+
+// HasPassed reports whether it is at least this long since start. If not, a resource that waits is synced again
+// at that time, because no event will tell of it.
+func (r *Request) HasPassed(duration time.Duration, start time.Time) bool {
+	left := duration - r.Now.Sub(start)
+	if left > 0 {
+		r.due = r.Resync(left)
+	}
+	return left <= 0
+}
+
+// Resync shortens the engine's delay of the next sync to what HasPassed needs.
+func (r *Request) Resync(delay time.Duration) time.Duration {
+	if r.due == 0 {
+		return delay
+	}
+	return min(delay, r.due)
 }

@@ -143,7 +143,7 @@ func (e *Engine) SyncContext(ctx context.Context, request *protocol.Request, now
 	return &Result{Outcome: outcome, Pending: d.pending, Kept: d.kept, Response: protocol.SyncResponse{
 		Status:             status,
 		Children:           d.answer(),
-		ResyncAfterSeconds: int64(math.Ceil(resync.Seconds())),
+		ResyncAfterSeconds: int64(math.Ceil(d.Resync(resync).Seconds())),
 	}}, nil
 }
 

@@ -69,7 +69,7 @@ func readReport[Result any](req *app.Request, name string) *report[Result] {
 	}
 	for _, condition := range status.Conditions {
 		// The pod of a complete Job has written a report. The pod cache may be behind, so we wait a while for it.
-		overdue := condition.Type == batchv1.JobComplete && req.Now.Sub(condition.LastTransitionTime.Time) >= app.FastDeadline
+		overdue := condition.Type == batchv1.JobComplete && req.HasPassed(app.FastDeadline, condition.LastTransitionTime.Time)
 		if condition.Status == corev1.ConditionTrue && (condition.Type == batchv1.JobFailed || overdue) {
 			return &report[Result]{failure: fmt.Sprintf("its Job ended (%s) without a report", cmp.Or(condition.Reason, string(condition.Type)))}
 		}

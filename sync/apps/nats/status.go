@@ -92,7 +92,7 @@ func (c *clusterSync) explainStuckStart(outcome app.Outcome) app.Outcome {
 		switch {
 		case pod.Ready() && (strings.Contains(wait.Message, pod.Name+" "+api.NATSNotAMember) || strings.Contains(wait.Message, pod.Name+" "+api.NATSNotHeard)):
 			wait.Message += ". It may have hit"
-		case !pod.Ready() && !container.Started && c.req.Now.Sub(container.State.Running.StartedAt.Time) >= usualStart:
+		case !pod.Ready() && !container.Started && c.req.HasPassed(usualStart, container.State.Running.StartedAt.Time):
 			// Behind in a stream, a stuck server logs the same as one that is catching up. Only the monitor tells them apart.
 			wait.Message += fmt.Sprintf(`. If the log of %[1]s keeps saying "not current with the meta leader", `+
 				`or the last line of the monitor's log says "%[1]s %[2]s" or "%[3]s", it may have hit`, pod.Name, api.NATSNotHeard, api.NATSElectNone)

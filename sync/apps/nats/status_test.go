@@ -10,13 +10,15 @@ import (
 	"boathook/sync/observed"
 )
 
-func TestStuckStartNamesTheWayOut(t *testing.T) {
-	starting := func(pod *unstructured.Unstructured) bool {
-		if pod.GetKind() == observed.Pods.Kind && pod.GetName() == "bus-2-0" {
-			unstructured.RemoveNestedField(pod.Object, "status", "conditions")
-		}
-		return true
+// starting shows bus-2-0 as running, but not ready.
+func starting(pod *unstructured.Unstructured) bool {
+	if pod.GetKind() == observed.Pods.Kind && pod.GetName() == "bus-2-0" {
+		unstructured.RemoveNestedField(pod.Object, "status", "conditions")
 	}
+	return true
+}
+
+func TestStuckStartNamesTheWayOut(t *testing.T) {
 	cases := []struct {
 		version string
 		waited  time.Duration
@@ -39,6 +41,15 @@ func TestStuckStartNamesTheWayOut(t *testing.T) {
 				t.Errorf("%s after %v: want %q: %t, got %s", c.version, c.waited, text, c.want, status)
 			}
 		}
+	}
+}
+
+// A server that hangs causes no event, and the usual resync of a long wait is minutes away.
+func TestStuckStartIsSyncedWhenTheWayOutIsDue(t *testing.T) {
+	w := runningCluster(t, stream(3, "2.10.27"))
+	w.state = w.state.At(w.state.Now().Add(25 * time.Second))
+	if got := w.sync(starting).Response.ResyncAfterSeconds; got != 5 {
+		t.Errorf("the next sync is in %d seconds, want 5", got)
 	}
 }
 
