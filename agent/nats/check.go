@@ -110,7 +110,7 @@ func (k *checker) serverFaults(c *cluster) []api.Fault {
 		if s.running() {
 			why = c.outsideMetaGroup(s)
 		} else if s.err != nil && leader != nil {
-			if known, listed := leader.metaPeer(cmp.Or(k.names[s.Pod], s.Pod)); listed && !known.online() {
+			if known, listed := findPeer(leader.meta.Peers, cmp.Or(k.names[s.Pod], s.Pod)); listed && !known.online() {
 				why = "is offline, with every replica that it holds"
 			}
 		}

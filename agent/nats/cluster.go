@@ -155,18 +155,18 @@ func (c *cluster) metaLeader() (leader *server, elected bool) {
 	return nil, elected
 }
 
-// metaPeer returns what the meta leader knows of a server.
-func (s *server) metaPeer(name string) (known peer, listed bool) {
-	i := slices.IndexFunc(s.meta.Peers, func(p peer) bool { return p.Name == name })
+// findPeer returns what the leader with these peers knows of a server.
+func findPeer(peers []peer, name string) (known peer, listed bool) {
+	i := slices.IndexFunc(peers, func(p peer) bool { return p.Name == name })
 	if i < 0 {
 		return peer{}, false
 	}
-	return s.meta.Peers[i], true
+	return peers[i], true
 }
 
 // reachesButDoesNotHear reports whether this meta leader is connected to a server that sends it no Raft messages.
 func (s *server) reachesButDoesNotHear(name string) bool {
-	known, listed := s.metaPeer(name)
+	known, listed := findPeer(s.meta.Peers, name)
 	return listed && !known.Offline && !known.heard()
 }
 
@@ -189,10 +189,10 @@ func (c *cluster) outsideMetaGroup(s *server) string {
 
 // whyNoMember says why the meta leader with these peers does not count on a running server, or returns "".
 func whyNoMember(peers []peer, name string) string {
-	switch i := slices.IndexFunc(peers, func(p peer) bool { return p.Name == name }); {
-	case i < 0:
+	switch known, listed := findPeer(peers, name); {
+	case !listed:
 		return api.NATSNotAMember
-	case !peers[i].heard():
+	case !known.heard():
 		return api.NATSNotHeard
 	}
 	return ""
