@@ -77,6 +77,20 @@ func TestVolumesNamesAndWatchers(t *testing.T) {
 	})
 }
 
+func TestDeletePodWaitsForTheOldPodAlone(t *testing.T) {
+	s := StartWithoutMetacontroller(t)
+	s.Apply(webServers)
+	s.WaitField("poddisruptionbudget/web", ".status.currentHealthy", "2")
+
+	before := s.PodUIDs("app=web")
+	s.DeletePod("web-0")
+	for _, pod := range s.Pods("app=web") {
+		if pod.UID == before["web-0"] {
+			t.Error("the deleted pod is still there")
+		}
+	}
+}
+
 func TestDifferences(t *testing.T) {
 	for _, c := range []struct {
 		reason, sent, stored string

@@ -3,6 +3,7 @@
 package harness
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -30,6 +31,21 @@ func (s *Scenario) PodUIDs(selector string) map[string]types.UID {
 		}
 	}
 	return uids
+}
+
+// DeletePod runs `kubectl delete pod`, and waits until the pod is gone or another has its name.
+// kubectl's own wait watches the name alone, and hangs if a StatefulSet replaces the pod just before the watch starts.
+func (s *Scenario) DeletePod(name string, flags ...string) {
+	s.T.Helper()
+	var deleted corev1.Pod
+	s.Get("pod/"+name, &deleted)
+	s.Kubectl(append([]string{"delete", "pod", name, "--wait=false"}, flags...)...)
+	s.Eventually(name+" is gone", func() error {
+		if slices.ContainsFunc(s.Pods(""), func(pod corev1.Pod) bool { return pod.UID == deleted.UID }) {
+			return errors.New("it is still terminating")
+		}
+		return nil
+	})
 }
 
 // ExpectSamePods fails the test if a pod of an earlier [Scenario.PodUIDs] has been deleted or replaced.

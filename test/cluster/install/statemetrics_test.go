@@ -79,7 +79,8 @@ func (p prometheus) checkResourceAlerts(r release) {
 	r.WaitReady(cache)
 
 	r.Kubectl("cordon", "node1")
-	r.Kubectl("delete", "pods", "bus-1-0", "bus-2-0", "--grace-period=1")
+	r.DeletePod("bus-1-0", "--grace-period=1")
+	r.DeletePod("bus-2-0", "--grace-period=1")
 	p.expectData(r, `ALERTS{alertname="BoathookQuorumLost", poddisruptionbudget="bus"}`)
 	p.expectData(r, `ALERTS{alertname="BoathookResourceReconcilingTooLong", name="bus"}`)
 	r.Kubectl("uncordon", "node1")

@@ -40,7 +40,7 @@ func waitPastStartRace(s *harness.Scenario, what string, check func() error) {
 		message := s.Field(bus, readyCondition+".message")
 		if pod, found := podThatHangs(s, message); found {
 			s.T.Log(message)
-			s.Kubectl("delete", "pod", pod)
+			s.DeletePod(pod)
 		}
 		return check()
 	})

@@ -61,7 +61,7 @@ func loseNodes(s *harness.Scenario, leadingNode func() string, expectService fun
 	for _, selector := range selectors {
 		if pod, found := podThatSharesANode(s, selector); found {
 			s.T.Log("deleting", pod, "which shares a node")
-			s.Kubectl("delete", "pod", pod)
+			s.DeletePod(pod)
 			expectRecovery()
 		}
 		if pod, found := podThatSharesANode(s, selector); found {

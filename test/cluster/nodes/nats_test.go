@@ -100,7 +100,7 @@ func TestAVolumeIsLostWithItsNode(t *testing.T) {
 	s.Annotate(bus, "boathook/skip-wait", "")
 
 	s.Kubectl("delete", "pvc", "data-bus-1-0", "--wait=false")
-	s.Kubectl("delete", "pod", "bus-1-0")
+	s.DeletePod("bus-1-0")
 	s.WaitReady(bus)
 	traffic.ExpectNothingLost()
 	restore()

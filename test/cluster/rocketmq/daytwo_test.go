@@ -125,7 +125,7 @@ func TestKilledMasterFailsOver(t *testing.T) {
 	master := electedMaster(s)
 	s.Kubectl("cordon", "node1")
 	t.Cleanup(func() { s.Kubectl("uncordon", "node1") })
-	s.Kubectl("delete", "pod", master, "--grace-period=1")
+	s.DeletePod(master, "--grace-period=1")
 	client.ExpectWritesTo("mq-0")
 	s.Kubectl("uncordon", "node1")
 	s.WaitField("pod/"+master, ".status.containerStatuses[0].ready", "true")
